@@ -1,6 +1,7 @@
 //! The one description of a rendered frame that every upscaler takes.
 
-use crate::{BufferKind, Camera, DepthEncoding, JitterOffset, MotionConvention};
+use crate::number::{require, require_positive};
+use crate::{BufferKind, Camera, DepthEncoding, Error, JitterOffset, MotionConvention, Result};
 
 /// A rendered frame: tagged buffers, and the constants that say how to read them.
 ///
@@ -52,12 +53,31 @@ impl FrameSettings {
     pub fn resolved_depth_encoding(&self) -> DepthEncoding {
         self.depth_encoding.or(self.camera.map(|camera| camera.depth)).unwrap_or_default()
     }
+
+    /// Refuses jitter beyond half a pixel, an exposure that is not positive, and a camera that cannot be inverted.
+    pub fn check(&self) -> Result<()> {
+        self.jitter_offset.check()?;
+        require_positive("pre-exposure", self.pre_exposure)?;
+        self.exposure.map_or(Ok(()), |exposure| require_positive("exposure", exposure))?;
+        self.camera.as_ref().map_or(Ok(()), Camera::check)
+    }
 }
 
 impl<I> Frame<I> {
     /// A frame of colour alone, whose size is the render size.
     pub fn new(colour: I) -> Self {
         Self { colour, others: [const { None }; BufferKind::ALL.len()], settings: FrameSettings::default() }
+    }
+
+    /// A frame from a list of tags, with default settings. Refuses a kind tagged twice, and a list without colour.
+    pub fn from_tags(tags: impl IntoIterator<Item = (BufferKind, I)>) -> Result<Self> {
+        let mut others = [const { None }; BufferKind::ALL.len()];
+        for (kind, image) in tags {
+            require(others[kind.index()].replace(image).is_none(), kind, "two buffers", "only one")?;
+        }
+        let colour = others[BufferKind::InputColour.index()].take();
+        let colour = colour.ok_or_else(|| Error::invalid(BufferKind::InputColour, "no buffer", "one"))?;
+        Ok(Self { colour, others, settings: FrameSettings::default() })
     }
 
     /// The rendered colour.
@@ -123,6 +143,61 @@ impl<I> Frame<I> {
     #[must_use]
     pub fn motion(self, image: I) -> Self {
         self.with(BufferKind::Motion, image)
+    }
+
+    /// Tags the diffuse albedo.
+    #[must_use]
+    pub fn albedo(self, image: I) -> Self {
+        self.with(BufferKind::Albedo, image)
+    }
+
+    /// Tags the specular albedo.
+    #[must_use]
+    pub fn specular_albedo(self, image: I) -> Self {
+        self.with(BufferKind::SpecularAlbedo, image)
+    }
+
+    /// Tags shading normals.
+    #[must_use]
+    pub fn normals(self, image: I) -> Self {
+        self.with(BufferKind::Normals, image)
+    }
+
+    /// Tags perceptual roughness.
+    #[must_use]
+    pub fn roughness(self, image: I) -> Self {
+        self.with(BufferKind::Roughness, image)
+    }
+
+    /// Tags normals with roughness in the fourth channel.
+    #[must_use]
+    pub fn normal_roughness(self, image: I) -> Self {
+        self.with(BufferKind::NormalRoughness, image)
+    }
+
+    /// Tags the motion of what is reflected.
+    #[must_use]
+    pub fn specular_motion(self, image: I) -> Self {
+        self.with(BufferKind::SpecularMotion, image)
+    }
+
+    /// Tags the lengths of the specular rays.
+    #[must_use]
+    pub fn specular_hit_distance(self, image: I) -> Self {
+        self.with(BufferKind::SpecularHitDistance, image)
+    }
+
+    /// Tags a reactive mask.
+    #[must_use]
+    pub fn reactive(self, image: I) -> Self {
+        self.with(BufferKind::Reactive, image)
+    }
+
+    /// Declares how to read the motion buffers.
+    #[must_use]
+    pub fn motion_convention(mut self, convention: MotionConvention) -> Self {
+        self.settings.motion = convention;
+        self
     }
 
     /// Sets the jitter, from either of its types.

@@ -1,6 +1,9 @@
 //! The sub-pixel offsets that let a temporal upscaler see new detail in each frame.
 
-use crate::Size;
+use glam::{Mat4, Vec3};
+
+use crate::number::require;
+use crate::{Result, Size};
 
 /// Where the camera samples, from each pixel's centre, in render pixels with y down.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,6 +28,22 @@ impl CameraJitter {
     pub fn halton(index: u64, phases: u32) -> Self {
         let index = index % u64::from(phases.max(1)) + 1;
         Self { x: radical_inverse(index, 2) - 0.5, y: radical_inverse(index, 3) - 0.5 }
+    }
+
+    /// The projection to render with, so that each pixel samples at this offset from its centre.
+    ///
+    /// `projection` may be of any kind, with clip y up. Give the upscaler the one without jitter.
+    pub fn apply(self, projection: Mat4, render: Size) -> Mat4 {
+        let (JitterOffset { x, y }, [width, height]) = (self.into(), render.to_f32());
+        Mat4::from_translation(Vec3::new(2.0 * x / width, -2.0 * y / height, 0.0)) * projection
+    }
+}
+
+impl JitterOffset {
+    pub(crate) fn check(self) -> Result<()> {
+        let Self { x, y } = self;
+        let within = x.abs() <= 0.5 && y.abs() <= 0.5;
+        require(within, "jitter offset", format_args!("({x}, {y})"), "one within ±0.5 render pixels")
     }
 }
 

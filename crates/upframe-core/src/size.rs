@@ -60,6 +60,12 @@ impl Size {
         self.width <= other.width && self.height <= other.height
     }
 
+    /// Each side times a fraction of at most 1, rounded half up in integers, to at least 1.
+    pub(crate) fn fraction(self, [numerator, denominator]: [u32; 2]) -> Self {
+        let side = |n: u32| ((2 * n * numerator + denominator) / (2 * denominator)).max(1);
+        Self { width: side(self.width), height: side(self.height) }
+    }
+
     /// Each side times `factor`, rounded half up, to at least 1.
     pub fn scaled(self, factor: f64) -> Result<Self> {
         if !(factor.is_finite() && factor > 0.0) {
@@ -73,6 +79,20 @@ impl Size {
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+impl TryFrom<[u32; 2]> for Size {
+    type Error = Error;
+
+    fn try_from([width, height]: [u32; 2]) -> Result<Self> {
+        Self::new(width, height)
+    }
+}
+
+impl From<Size> for [u32; 2] {
+    fn from(size: Size) -> Self {
+        [size.width, size.height]
     }
 }
 
