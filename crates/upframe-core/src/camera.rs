@@ -3,7 +3,7 @@
 use glam::camera::rh::{proj::directx, view::look_at_mat4};
 use glam::{DMat4, DVec4, Mat4, Vec3, Vec4};
 
-use crate::number::require;
+use crate::number::{require, require_finite};
 use crate::{DepthEncoding, Result};
 
 /// A snapshot of the camera, taken before jitter is applied. Perspective, orthographic or off-centre.
@@ -53,7 +53,7 @@ impl Camera {
     /// Refuses a matrix that is not finite or has no inverse, and a view that is not affine.
     pub fn check(&self) -> Result<()> {
         for (field, matrix) in [("view matrix", &self.view), ("projection matrix", &self.projection)] {
-            require(matrix.is_finite(), field, matrix, "a finite matrix")?;
+            require_finite(field, matrix)?;
             let invertible = matrix.as_dmat4().try_inverse().is_some_and(|inverse| inverse.as_mat4().is_finite());
             require(invertible, field, matrix, "an invertible matrix")?;
         }

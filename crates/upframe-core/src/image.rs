@@ -68,6 +68,13 @@ pub struct ImageInfo {
     pub encoding: Encoding,
 }
 
+impl ImageInfo {
+    /// The shape of an image whose values are stored as they are meant.
+    pub const fn linear(size: Size, channels: u32) -> Self {
+        Self { size, channels, encoding: Encoding::Linear }
+    }
+}
+
 /// Anything that can stand in a [`Frame`](crate::Frame): a view, a texture, or a bare [`ImageInfo`].
 pub trait Describe {
     /// Its shape.

@@ -1,4 +1,7 @@
 //! The contract between a renderer and an upscaler, after NVIDIA Streamline's. No device, no files.
+//!
+//! A [`Plan`] says how to render for an output size. The renderer fills a [`Frame`] with [`View`]s of its buffers or
+//! with textures, and each upscaler checks it against its [`Needs`]. What only DLSS reads is in [`streamline`].
 
 mod buffer;
 mod camera;
@@ -10,7 +13,10 @@ mod image;
 mod jitter;
 mod needs;
 mod number;
+mod plan;
 mod size;
+mod specular;
+pub mod streamline;
 mod view;
 
 pub use buffer::BufferKind;
@@ -22,6 +28,12 @@ pub use frame::{Frame, FrameSettings};
 pub use image::{Describe, Encoding, Image, ImageInfo, Sample, SampleType};
 pub use jitter::{CameraJitter, JitterOffset, jitter_phases};
 pub use needs::Needs;
+pub use plan::{Mode, Plan, mip_bias};
 pub use size::{Rect, Size};
+pub use specular::specular_albedo;
 pub use view::{Layout, View, ViewMut};
 pub use {glam, half::f16};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/conventions.md")]
+struct ConventionsPage;

@@ -2,7 +2,7 @@
 
 use crate::BufferKind::{self, *};
 use crate::number::{one_of, require};
-use crate::{Describe, Encoding, Error, Frame, ImageInfo, MotionCoverage, Result, Size};
+use crate::{Describe, Encoding, Error, Frame, ImageInfo, Result, Size};
 
 /// What an upscaler asks of a frame besides its colour. A kind that it does not read is accepted, whatever its shape.
 ///
@@ -158,7 +158,7 @@ impl Needs {
     pub fn check_sizes(&self, render: Size, output: Size) -> Result<()> {
         let (name, least, smallest) = (self.name, self.smallest_output, output.fraction(self.smallest_render));
         require(least.fits_in(output), "output size", output, format_args!("at least {least} for {name}"))?;
-        require(render.fits_in(output), "render size", render, format_args!("at most {output} (the output size)"))?;
+        render.check_render_within(output)?;
         let needed = format_args!("at least {smallest} for {name} to reach {output}");
         require(smallest.fits_in(render), "render size", render, needed)
     }
@@ -211,15 +211,15 @@ impl Needs {
 
     /// What a motion buffer leaves out comes from depth and the camera.
     fn check_coverage<I>(&self, frame: &Frame<I>) -> Result<()> {
-        let lacking = match frame.settings.motion.coverage {
-            _ if !self.reads(Motion) || frame.get(Motion).is_none() => return Ok(()),
-            MotionCoverage::Everything => return Ok(()),
-            MotionCoverage::WithoutSky => "the sky's",
-            MotionCoverage::WithoutCamera => "the camera's",
-        };
-        let found = format_args!("vectors without {lacking} motion");
-        require(self.adapts, Motion, found, format_args!("all of the motion for {}", self.name))?;
-        let needed = format_args!("one to supply {lacking} motion");
+        let coverage = frame.settings.motion.coverage;
+        let Some(lacking) = coverage.lacking() else { return Ok(()) };
+        if !self.reads(Motion) || frame.get(Motion).is_none() {
+            return Ok(());
+        }
+        if !self.adapts {
+            return coverage.check_for_dlss();
+        }
+        let needed = format_args!("one to supply {lacking}");
         require(frame.settings.camera.is_some(), "camera", "none", needed)?;
         require(frame.get(Depth).or(frame.get(LinearDepth)).is_some(), "depth or linear depth", "no buffer", needed)
     }

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use glam::Mat4;
+
 use crate::{Error, Result};
 
 /// Declares an enum with `ALL`, `name`, `Display`, `FromStr` and conversions to and from its number.
@@ -91,4 +93,8 @@ pub(crate) fn require(holds: bool, field: impl Display, found: impl Display, nee
 
 pub(crate) fn require_positive(field: &str, value: f32) -> Result<()> {
     require(value.is_finite() && value > 0.0, field, value, "a finite, positive number")
+}
+
+pub(crate) fn require_finite(field: &str, matrix: &Mat4) -> Result<()> {
+    require(matrix.is_finite(), field, matrix, "a finite matrix")
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::number::require;
 use crate::{Error, Result};
 
 /// A width and a height, each from 1 to [`Size::MAX_SIDE`].
@@ -58,6 +59,11 @@ impl Size {
     /// Whether neither side is longer than `other`'s.
     pub const fn fits_in(self, other: Self) -> bool {
         self.width <= other.width && self.height <= other.height
+    }
+
+    /// Refuses a render size that is larger than `output` on either axis.
+    pub(crate) fn check_render_within(self, output: Self) -> Result<()> {
+        require(self.fits_in(output), "render size", self, format_args!("at most {output} (the output size)"))
     }
 
     /// Each side times a fraction of at most 1, rounded half up in integers, to at least 1.
