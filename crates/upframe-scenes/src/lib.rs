@@ -1,0 +1,32 @@
+//! Seeded, ray-traced scenes with exact depth and motion, and the truth that an upscaler should reach.
+//!
+//! ```
+//! use upframe_core::{CameraJitter, Size};
+//! use upframe_scenes::Scene;
+//!
+//! let output = Size::fixed(48, 48);
+//! let scene = Scene::random(7, output);
+//! let rendered = scene.render(3, Size::fixed(24, 24), CameraJitter::halton(3, 32));
+//! assert_eq!(rendered.frame().colour().size(), Size::fixed(24, 24));
+//! assert_eq!(scene.truth(3, output, 16).size(), output);
+//! ```
+//!
+//! Every size covers the same frustum. The same arguments give the same pixels on any number of threads.
+
+mod animation;
+mod build;
+mod dice;
+mod material;
+mod noise;
+mod pixels;
+mod rendered;
+mod rig;
+mod scene;
+mod sky;
+mod text;
+mod tile;
+mod trace;
+
+pub use rendered::{Guides, Rendered};
+pub use scene::Scene;
+pub use text::{draw_text, text_size};

@@ -1,0 +1,11 @@
+//! From scenes to pixels.
+
+mod bvh;
+mod direct;
+mod film;
+mod shape;
+mod stage;
+mod surface;
+
+pub use bvh::Bvh;
+pub use shape::{Cutout, Part, Shape};

@@ -1,0 +1,3 @@
+//! The scenes and measures, through the public interface.
+
+mod rendering;
