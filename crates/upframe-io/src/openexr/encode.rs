@@ -1,0 +1,169 @@
+//! From interleaved images straight to a ZIP-compressed scan-line file.
+
+use exr::compression::Compression;
+use exr::meta::attribute::{self, ChannelDescription, IntegerBounds, LineOrder, SampleType as Stored};
+use exr::meta::header::{Header, ImageAttributes, LayerAttributes};
+use exr::meta::{BlockDescription, MetaData, magic_number};
+use half::slice::HalfFloatSliceExt;
+use upframe_core::{Describe, Encoding, SampleType, View, f16};
+
+use super::zip::Zip;
+use crate::error::Fault;
+use crate::metadata::text;
+use crate::pixels::linear_row;
+use crate::window::{Window, Windows};
+
+/// Rows in a ZIP block.
+const ROWS: u32 = 16;
+
+/// An image the size of its part's data window, and a name for each of its channels that is written.
+pub(super) struct Layer<'a> {
+    pub image: View<'a>,
+    pub names: Vec<String>,
+    /// `F16` or `F32`.
+    pub sample: SampleType,
+}
+
+pub(super) struct Part<'a> {
+    pub windows: Windows,
+    pub shared: ImageAttributes,
+    pub own: LayerAttributes,
+    pub layers: Vec<Layer<'a>>,
+}
+
+impl Part<'_> {
+    /// Each channel's layer and component, in the alphabetical order that the format asks for.
+    fn order(&self) -> Vec<(usize, usize)> {
+        let layers = self.layers.iter().enumerate();
+        let mut order: Vec<_> = layers.flat_map(|(i, layer)| (0..layer.names.len()).map(move |c| (i, c))).collect();
+        order.sort_by_key(|&(layer, component)| &self.layers[layer].names[component]);
+        order
+    }
+
+    fn header(&self) -> Result<Header, Fault> {
+        let channels = self.order().into_iter().map(|(layer, component)| {
+            let layer = &self.layers[layer];
+            let stored = if layer.sample == SampleType::F16 { Stored::F16 } else { Stored::F32 };
+            ChannelDescription::new(text(&layer.names[component]), stored, false)
+        });
+        let data = bounds(self.windows.data)?;
+        Ok(Header::new(text(""), data.size, channels.collect())
+            .with_encoding(Compression::ZIP16, BlockDescription::ScanLines, LineOrder::Increasing)
+            .with_shared_attributes(ImageAttributes {
+                display_window: bounds(self.windows.display)?,
+                ..self.shared.clone()
+            })
+            .with_attributes(self.own.clone().with_position(data.position)))
+    }
+}
+
+fn bounds(window: Window) -> Result<IntegerBounds, Fault> {
+    let (Ok(x), Ok(y)) = (i32::try_from(window.start.x), i32::try_from(window.start.y)) else {
+        return Err(format!("a window that starts at {} is outside OpenEXR's range", window.start).into());
+    };
+    Ok(IntegerBounds::new((x, y), (window.size.width() as usize, window.size.height() as usize)))
+}
+
+/// The bytes of the file. The same parts always give the same bytes.
+pub(super) fn encode(parts: Vec<Part<'_>>) -> Result<Vec<u8>, Fault> {
+    let headers = parts.iter().map(Part::header).collect::<Result<Vec<_>, _>>()?;
+    let mut file = Vec::with_capacity(headers.iter().map(Header::max_pixel_file_bytes).sum::<usize>() + (1 << 16));
+    write_headers(&headers, &mut file).map_err(|error| format!("OpenEXR cannot hold this header: {error}"))?;
+    let mut table = file.len();
+    file.resize(table + 8 * headers.iter().map(|header| header.chunk_count).sum::<usize>(), 0);
+
+    let (mut zip, mut block) = (Zip::default(), Vec::new());
+    for (number, part) in (0_i32..).zip(&parts) {
+        let (order, data) = (part.order(), part.windows.data);
+        let mut rows: Vec<_> = part.layers.iter().map(|_| Row::default()).collect();
+        for top in (0..data.size.height()).step_by(ROWS as usize) {
+            block.clear();
+            for y in top..data.size.height().min(top + ROWS) {
+                let rows: Vec<_> = rows.iter_mut().zip(&part.layers).map(|(row, layer)| row.load(layer, y)).collect();
+                for &(layer, component) in &order {
+                    let step = part.layers[layer].image.info().channels;
+                    match part.layers[layer].sample {
+                        SampleType::F16 => gather::<2>(rows[layer], step, component, &mut block),
+                        _ => gather::<4>(rows[layer], step, component, &mut block),
+                    }
+                }
+            }
+            let offset = file.len() as u64;
+            file[table..table + 8].copy_from_slice(&offset.to_le_bytes());
+            table += 8;
+            if parts.len() > 1 {
+                file.extend(number.to_le_bytes());
+            }
+            let packed = zip.compress(&block);
+            file.extend(((data.start.y + i64::from(top)) as i32).to_le_bytes());
+            file.extend((packed.len() as u32).to_le_bytes());
+            file.extend_from_slice(packed);
+        }
+    }
+    Ok(file)
+}
+
+/// The `exr` crate would write custom attributes in the order of a hash map, which differs from run to run.
+fn write_headers(headers: &[Header], file: &mut Vec<u8>) -> exr::error::UnitResult {
+    let mut requirements = MetaData::validate(headers, false)?;
+    requirements.has_long_names |=
+        headers.iter().flat_map(Header::all_named_attributes).any(|(name, _)| name.len() > 31);
+    magic_number::write(file)?;
+    requirements.write(file)?;
+    for header in headers {
+        let mut attributes: Vec<_> = header.all_named_attributes().collect();
+        attributes.sort_by_key(|&(name, _)| name);
+        attributes.dedup_by_key(|&mut (name, _)| name);
+        attributes.iter().try_for_each(|(name, value)| attribute::write(name, value, file))?;
+        file.push(0);
+    }
+    if headers.len() > 1 {
+        file.push(0);
+    }
+    Ok(())
+}
+
+/// Room to convert one row.
+#[derive(Default)]
+struct Row {
+    floats: Vec<f32>,
+    halves: Vec<f16>,
+}
+
+impl Row {
+    /// Row `y`, linear and in the layer's type.
+    fn load<'a>(&'a mut self, layer: &Layer<'a>, y: u32) -> &'a [u8] {
+        let layout = layer.image.layout();
+        if layout.sample == layer.sample && layout.info.encoding == Encoding::Linear {
+            return layer.image.row(y);
+        }
+        self.floats.resize(layout.row_bytes() / layout.sample.bytes(), 0.0);
+        linear_row(layer.image, y, &mut self.floats);
+        if layer.sample == SampleType::F32 {
+            return bytemuck::cast_slice(&self.floats);
+        }
+        // Light too bright for a half stays finite.
+        let most = f16::MAX.to_f32();
+        self.floats.iter_mut().for_each(|x| *x = if x.is_finite() { x.clamp(-most, most) } else { *x });
+        self.halves.resize(self.floats.len(), f16::ZERO);
+        self.halves.convert_from_f32_slice(&self.floats);
+        bytemuck::cast_slice(&self.halves)
+    }
+}
+
+/// Appends one component of an interleaved row of `N`-byte values, little-endian.
+fn gather<const N: usize>(row: &[u8], step: u32, component: usize, block: &mut Vec<u8>) {
+    fn fixed<const N: usize, const STEP: usize>(row: &[[u8; N]], component: usize, line: &mut [[u8; N]]) {
+        assert!(component < STEP, "lets the loop drop its bounds check");
+        for (to, pixel) in line.iter_mut().zip(row.as_chunks::<STEP>().0) {
+            *to = pixel[component];
+            if cfg!(target_endian = "big") {
+                to.reverse();
+            }
+        }
+    }
+    let start = block.len();
+    block.resize(start + row.len() / step as usize, 0);
+    let copy = [fixed::<N, 1>, fixed::<N, 2>, fixed::<N, 3>, fixed::<N, 4>][step as usize - 1];
+    copy(row.as_chunks().0, component, block[start..].as_chunks_mut().0);
+}

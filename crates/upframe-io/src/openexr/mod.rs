@@ -1,0 +1,15 @@
+//! OpenEXR files. The `exr` crate parses headers and decompresses blocks; the rest is here.
+
+mod attributes;
+mod catalogue;
+mod decode;
+mod encode;
+mod file;
+mod read;
+mod select;
+mod write;
+mod zip;
+
+pub(crate) use attributes::is_custom;
+pub(crate) use read::{fingerprint, read};
+pub(crate) use write::{encode_frame, encode_result};
