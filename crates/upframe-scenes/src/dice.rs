@@ -15,7 +15,7 @@ impl Dice {
     /// Uniform from 0 to 1.
     #[inline]
     pub fn unit(&mut self) -> f32 {
-        (self.0.u32(..) >> 8) as f32 / (1 << 24) as f32
+        crate::noise::unit(self.seed())
     }
 
     pub fn seed(&mut self) -> u32 {

@@ -15,13 +15,24 @@ pub fn fract(x: f32) -> f32 {
     x - floor(x) as f32
 }
 
+/// Mixes the bits of a word, with the constants of Wellons's `lowbias32`.
+#[inline]
+pub fn scramble(word: u32) -> u32 {
+    let word = (word ^ word >> 16).wrapping_mul(0x7feb_352d);
+    let word = (word ^ word >> 15).wrapping_mul(0x846c_a68b);
+    word ^ word >> 16
+}
+
+/// A word as a fraction, at least 0 and below 1.
+#[inline]
+pub fn unit(word: u32) -> f32 {
+    (word >> 8) as f32 / (1 << 24) as f32
+}
+
 /// A value from 0 to 1 for each lattice point.
 #[inline]
 pub fn hash(x: i32, y: i32, seed: u32) -> f32 {
-    let mut h = (x as u32).wrapping_mul(0x9e37_79b1) ^ (y as u32).wrapping_mul(0x85eb_ca77) ^ seed;
-    h = (h ^ h >> 16).wrapping_mul(0x7feb_352d);
-    h = (h ^ h >> 15).wrapping_mul(0x846c_a68b);
-    (h >> 8) as f32 / (1 << 24) as f32
+    unit(scramble((x as u32).wrapping_mul(0x9e37_79b1) ^ (y as u32).wrapping_mul(0x85eb_ca77) ^ seed))
 }
 
 /// Smooth value noise that repeats over the unit square, with `cells` (powers of two) along its sides.

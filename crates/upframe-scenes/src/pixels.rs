@@ -16,6 +16,14 @@ impl<T: Send + Sync> Pixels<T> {
         Self { size, values: indices.map(|i| pixel(i % width, i / width)).collect() }
     }
 
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    pub fn map<U: Send>(&self, change: impl Fn(&T) -> U + Sync + Send) -> Pixels<U> {
+        Pixels { size: self.size, values: self.values.par_iter().map(change).collect() }
+    }
+
     /// The value at a pixel, or at the nearest one inside the grid.
     #[inline]
     pub fn at(&self, x: u32, y: u32) -> &T {

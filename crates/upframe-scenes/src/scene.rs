@@ -21,6 +21,10 @@ pub struct Scene {
     pub(crate) reactive: bool,
     /// A factor on all light.
     pub(crate) gain: f32,
+    /// The most that a path gains at any one bounce after its first, as in production renderers.
+    pub(crate) indirect_limit: f32,
+    /// Keeps the noise of one scene apart from that of another.
+    pub(crate) noise_seed: u32,
     pub(crate) bvh: Bvh,
 }
 

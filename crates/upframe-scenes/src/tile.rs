@@ -144,7 +144,10 @@ impl Tile {
     pub fn sample(&self, p: Vec2) -> Vec4 {
         let (x, y) = (floor(p.x), floor(p.y));
         let f = p - vec2(x as f32, y as f32);
-        let at = |i, j| Vec4::from_array(self.0[index(x.wrapping_add(i), y.wrapping_add(j))].map(f32::from));
+        let at = |i, j| {
+            let [a, b, c, d] = self.0[index(x.wrapping_add(i), y.wrapping_add(j))];
+            Vec4::new(a.into(), b.into(), c.into(), d.into())
+        };
         at(0, 0).lerp(at(1, 0), f.x).lerp(at(0, 1).lerp(at(1, 1), f.x), f.y) * (1.0 / 255.0)
     }
 }

@@ -128,6 +128,32 @@ impl Set {
         }
     }
 
+    /// A table on the plane y = 0, by half its width, its height and half its depth.
+    pub fn table(&mut self, [width, height, depth]: [f32; 3], top: Paint, legs: Paint) {
+        self.block([0.0, 0.96 * height, 0.0], [width, 0.04 * height, depth], top);
+        for (x, z) in [(-0.88, -0.85), (0.88, -0.85), (-0.88, 0.85), (0.88, 0.85)] {
+            self.rod([x * width, 0.0, z * depth], [x * width, 0.95 * height, z * depth], 0.035 * height, legs);
+        }
+    }
+
+    pub fn shelves(&mut self, rows: u32, frame: Paint, covers: &[Paint]) {
+        let pitch = 2.0 / rows as f32;
+        for x in [-0.8, 0.8] {
+            self.block([x, 0.0, 0.0], [0.025, 1.05, 0.21], frame);
+        }
+        for row in 0..=rows {
+            let y = row as f32 * pitch - 1.0;
+            self.block([0.0, y, 0.0], [0.8, 0.025, 0.2], frame);
+            let (mut x, end) = (-0.76, if row < rows { self.dice.range(-0.1, 0.6) } else { -1.0 });
+            while x < end {
+                let half = vec3a(self.dice.range(0.06, 0.11) * pitch, self.dice.range(0.27, 0.41) * pitch, 0.15);
+                let cover = self.dice.pick(covers);
+                self.block([x + half.x, y + half.y, 0.0], half, cover);
+                x += 2.15 * half.x;
+            }
+        }
+    }
+
     /// A heap of boxes, drums and lumps.
     pub fn clutter(&mut self, count: u32, paints: &[Paint]) {
         let (size, tidy) = (1.1 / (count as f32).sqrt(), self.dice.chance(0.5));

@@ -44,12 +44,15 @@ impl Set {
             particles: Vec::new(),
             reactive: false,
             gain: 1.0,
+            indirect_limit: 100.0,
+            noise_seed: 0,
             bvh: Bvh::default(),
         };
         Self { scene, dice, joint: 0 }
     }
 
-    pub fn finish(self) -> Scene {
+    pub fn finish(mut self) -> Scene {
+        self.scene.noise_seed = self.dice.seed();
         let poses = poses(&self.scene.joints, 0.5 * Scene::FRAMES as f32);
         let bounds = |part: &Part| part.shape.bounds(&(poses[part.joint] * part.placement));
         Scene { bvh: Bvh::new(&self.scene.parts.iter().map(bounds).collect::<Vec<_>>()), ..self.scene }

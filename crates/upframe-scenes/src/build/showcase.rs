@@ -19,11 +19,11 @@ impl Scene {
     pub fn showcase() -> Self {
         let mut rig = Rig::still([0.0, 1.7, 10.0], [0.0, 3.2, -4.0], vec2(16.0, 9.0) * 0.072);
         rig.velocity = vec3a(0.006, 0.0, -0.008);
-        let mut sky = Sky::clear([0.75, 0.5, 0.6], [3.0, 2.4, 1.7]);
-        (sky.zenith, sky.horizon) = (vec3a(0.02, 0.17, 0.85), vec3a(1.0, 0.95, 1.0));
+        let mut sky = Sky::clear([0.8, 0.45, 0.5], [2.7, 2.2, 1.5]);
+        (sky.zenith, sky.horizon) = (vec3a(0.025, 0.17, 0.7), vec3a(0.55, 0.8, 1.05));
         sky.clouds = Some((Look::Clouds.tile(0), vec3a(2.2, 1.9, 1.7)));
         let mut set = Set::new(rig, sky, Dice::new(1));
-        let paving = set.paint(Material::tiled(Look::Bricks, 0, [0.05, 0.045, 0.04], [1.0, 0.92, 0.85], 60.0));
+        let paving = set.paint(Material::tiled(Look::Bricks, 0, [0.02, 0.02, 0.02], [0.85, 0.85, 0.8], 60.0));
         set.block([0.0, -1.0, 0.0], [300.0, 1.0, 300.0], paving);
         set.street();
         set.big_wheel();
@@ -49,6 +49,9 @@ impl Set {
             [(8.2, -3.5, 1.7), (13.0, -17.0, 2.3), (2.3, -22.0, 2.0), (8.0, -26.0, 2.2), (18.0, -22.0, 2.5)]
         {
             self.placed(standing([x, 1.7 * size, z], size, 0.0), |set| set.tree(vec3a(0.1, 0.24, 0.03), 70, 9.0));
+        }
+        for x in [6.0, 11.0, 16.0, 21.0, 26.0] {
+            self.placed(standing([x, 1.2, -24.0], 3.0, 0.0), |set| set.tree(vec3a(0.06, 0.16, 0.04), 40, 9.0));
         }
         let wire = self.paint(Material::plain([0.02; 3]));
         let bulb = self.paint(Material::plain([1.0, 0.62, 0.25]).glowing(25.0));
@@ -90,9 +93,9 @@ impl Set {
         let iron = self.paint(Material::plain([0.015, 0.02, 0.02]).rough(0.35));
         self.placed(standing([3.6, 0.0, 1.2], 1.15, -0.25), |set| set.fence(2.6, 60, 0.007, iron));
         let words = Pattern::Text(&["SUMMER FAIR", "Open 10-22", "Big wheel >"]);
-        let sign = self.paint(Material::patterned(words, [0.01, 0.05, 0.16], [0.9, 0.85, 0.7], 6.0));
+        let sign = self.paint(Material::patterned(words, [0.003, 0.02, 0.07], [0.9, 0.85, 0.7], 6.0));
         let brass = self.paint(Material::plain([0.9, 0.62, 0.25]).metallic(0.3));
-        self.placed(standing([-2.6, 1.55, 3.2], 1.0, 0.3), |set| {
+        self.placed(standing([-2.45, 1.25, 2.9], 0.9, 0.3), |set| {
             set.board([1.02, 0.48], sign, brass);
             for x in [-0.85, 0.85] {
                 set.rod([x, -1.6, -0.08], [x, 0.4, -0.08], 0.025, iron);
@@ -112,7 +115,7 @@ impl Set {
             set.placed(slope, |set| set.card(Cutout::Whole, Vec3A::ZERO, [1.7, 0.8], canvas));
         });
         let skin = self.paint(Material::plain([0.6, 0.36, 0.24]));
-        for (coat, x, z, yaw) in [([0.8, 0.3, 0.02], -1.7, -0.5, 0.0), ([0.03, 0.15, 0.5], 1.9, -3.0, 3.0)] {
+        for (coat, x, z, yaw) in [([0.8, 0.3, 0.02], -1.3, -0.5, 0.0), ([0.03, 0.15, 0.5], 1.9, -3.0, 3.0)] {
             let coat = self.paint(Material::plain(coat));
             let walk = Movement::travelling(Vec3A::X * 0.035);
             self.moving(standing([x, 0.9, z], 0.88, yaw), walk, |set| set.walker(0.16, coat, skin));

@@ -1,6 +1,6 @@
 //! A bounding volume hierarchy with four children a node, built once and refitted for each frame.
 
-use glam::{Vec3A, Vec4};
+use glam::{Vec3A, Vec3Swizzles, Vec4};
 
 #[derive(Clone, Copy)]
 pub struct Bounds {
@@ -116,8 +116,9 @@ impl Bvh {
     #[inline]
     pub fn traverse(&self, origin: Vec3A, direction: Vec3A, mut limit: f32, mut visit: impl FnMut(usize, f32) -> f32) {
         let inverse = direction.recip().clamp(Vec3A::splat(-1e12), Vec3A::splat(1e12));
-        let entry = [0, 1, 2].map(|axis| 2 * axis + usize::from(inverse[axis] < 0.0));
-        let (origin, inverse) = (origin.to_array().map(Vec4::splat), inverse.to_array().map(Vec4::splat));
+        let entry = [usize::from(inverse.x < 0.0), 2 + usize::from(inverse.y < 0.0), 4 + usize::from(inverse.z < 0.0)];
+        let lanes = |v: Vec3A| [v.xxxx(), v.yyyy(), v.zzzz()];
+        let (origin, inverse) = (lanes(origin), lanes(inverse));
         let (mut stack, mut top) = ([0u16; STACK], 1);
         while top > 0 {
             top -= 1;

@@ -24,9 +24,8 @@ impl Stage<'_> {
             light += surface.scatter(self.sky.sun).0 * self.sky.sunlight * PI;
         }
         for lamp in &self.lamps {
-            let (direction, distance) = (lamp.to_world.translation - surface.position).normalize_and_length();
-            let area = lamp.area * lamp.normal.map_or(1.0, |normal| normal.dot(direction).abs());
-            light += surface.scatter(direction).0 * lamp.radiance * (area / (distance * distance + area));
+            let (direction, solid_angle) = lamp.as_point(surface.position);
+            light += surface.scatter(direction).0 * lamp.radiance * solid_angle;
         }
         let mirror = surface.mirror_ray();
         let reflected = if surface.roughness < MIRROR_ROUGHNESS && reflections > 0 {

@@ -3,6 +3,9 @@
 mod bvh;
 mod direct;
 mod film;
+mod lamp;
+mod path;
+mod sampler;
 mod shape;
 mod stage;
 mod surface;

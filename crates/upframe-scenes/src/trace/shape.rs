@@ -33,7 +33,7 @@ pub enum Cutout {
 }
 
 impl Cutout {
-    #[inline]
+    #[inline(never)]
     fn covers(self, p: Vec2, seed: u32) -> bool {
         match self {
             Self::Whole => true,
@@ -91,7 +91,7 @@ fn ball_span(origin: Vec3A, direction: Vec3A) -> Option<(f32, f32)> {
 
 impl Shape {
     /// Where a ray in the shape's own space enters it, if that is between 0 and `limit`.
-    #[inline]
+    #[inline(always)]
     pub fn intersect(self, origin: Vec3A, direction: Vec3A, limit: f32, seed: u32) -> Option<f32> {
         let slabs = || {
             let inverse = direction.recip();

@@ -1,10 +1,9 @@
 //! A scene frozen at one frame.
 
-use std::f32::consts::PI;
-
 use glam::{Affine3A, Vec2, Vec3A};
 
 use super::bvh::{Bounds, Bvh};
+use super::lamp::Lamp;
 use super::shape::Shape;
 use super::surface::Surface;
 use crate::Scene;
@@ -23,16 +22,6 @@ pub struct Ray {
 pub struct Hit {
     pub distance: f32,
     pub part: usize,
-}
-
-/// A glowing sphere or quad.
-pub struct Lamp {
-    pub to_world: Affine3A,
-    /// A quad's normal; it shines both ways.
-    pub normal: Option<Vec3A>,
-    /// Its area, seen from the front.
-    pub area: f32,
-    pub radiance: Vec3A,
 }
 
 /// A particle, in picture coordinates.
@@ -73,11 +62,13 @@ impl<'a> Stage<'a> {
             .collect();
         let glows: Vec<_> = scene.materials.iter().map(|m| m.glow * m.dimmer.at(time)).collect();
         let lamp = |&index: &usize| {
-            let (part, to_world) = (&scene.parts[index], to_world[index]);
-            let face = to_world.x_axis.cross(to_world.y_axis);
-            let normal = matches!(part.shape, Shape::Quad(_)).then(|| face.normalize());
-            let radiance = scene.materials[part.material].colours[0] * glows[part.material];
-            Lamp { to_world, normal, area: face.length() * if normal.is_some() { 4.0 } else { PI }, radiance }
+            let part = &scene.parts[index];
+            Lamp::new(
+                index,
+                part.shape,
+                to_world[index],
+                scene.materials[part.material].colours[0] * glows[part.material],
+            )
         };
         let lens = scene.rig.at(time);
         let sprites = scene.particles.iter().filter_map(|particle| {
@@ -107,7 +98,7 @@ impl<'a> Stage<'a> {
         Ray { origin: self.lens.eye(), direction: self.lens.through(uv).normalize() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn meet(&self, ray: Ray, part: usize, limit: f32) -> Option<f32> {
         let (shape, to_local) = &self.shapes[part];
         shape.intersect(to_local.transform_point3a(ray.origin), to_local.matrix3 * ray.direction, limit, part as u32)

@@ -2,10 +2,12 @@
 
 use std::f32::consts::FRAC_1_PI;
 
-use glam::Vec3A;
+use glam::{Vec2, Vec3A};
 
+use super::sampler::in_cone;
 use super::stage::Ray;
 
+#[derive(Clone, Copy)]
 pub struct Surface {
     /// Lifted a little off the surface, so that rays can leave from it.
     pub position: Vec3A,
@@ -71,5 +73,31 @@ impl Surface {
         let density = 0.5 * FRAC_1_PI * a2 / (off_peak * off_peak * masking(facing));
         let fresnel = self.specular.lerp(Vec3A::ONE, fifth_power(1.0 - half.dot(light).min(1.0)));
         ((self.diffuse * FRAC_1_PI + fresnel * (2.0 * density / masking(lit))) * lit, density)
+    }
+
+    /// The share of samples that go to the coat.
+    #[inline]
+    fn coat_share(&self) -> f32 {
+        let coat = self.specular_albedo().element_sum() * (2.0 - self.roughness);
+        coat / (coat + self.diffuse.element_sum())
+    }
+
+    /// A random direction for light to come from. The coat's visible normals are drawn from a spherical cap (Dupuy and
+    /// Benyoub 2023).
+    #[inline]
+    pub fn sample(&self, choice: f32, random: Vec2) -> Vec3A {
+        if choice >= self.coat_share() {
+            return (self.normal + in_cone(self.normal, 2.0, random)).normalize_or(self.normal);
+        }
+        let stretch = |v: Vec3A| (self.normal * self.normal.dot(v)).lerp(v, self.alpha()).normalize_or(self.normal);
+        let view = stretch(self.view);
+        (-self.view).reflect(stretch(view + in_cone(self.normal, 1.0 + view.dot(self.normal), random)))
+    }
+
+    /// The reflectance times the cosine, and the density with which [`sample`](Self::sample) picks `light`.
+    #[inline]
+    pub fn scatter_and_density(&self, light: Vec3A) -> (Vec3A, f32) {
+        let ((scattered, coat), share) = (self.scatter(light), self.coat_share());
+        (scattered, share * coat + (1.0 - share) * FRAC_1_PI * self.normal.dot(light).max(0.0))
     }
 }

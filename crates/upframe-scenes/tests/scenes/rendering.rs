@@ -1,6 +1,9 @@
 use glam::{Vec2, Vec3, vec2};
-use upframe_core::{CameraJitter, Image, JitterOffset, Size};
+use upframe_core::{CameraJitter, JitterOffset, Size};
 use upframe_scenes::Scene;
+use upframe_scenes::measure::{mse, psnr};
+
+use crate::mean_of_frames;
 
 const SIZE: Size = Size::fixed(48, 40);
 const STILL: JitterOffset = JitterOffset { x: 0.0, y: 0.0 };
@@ -59,15 +62,9 @@ fn the_matrices_and_depth_give_the_motion_of_still_things_and_the_sky() {
 #[test]
 fn the_truth_is_the_mean_of_jittered_frames() {
     let scene = Scene::showcase();
-    let mut mean = Image::new(SIZE, 3).unwrap();
-    for i in 0..256 {
-        let frame = scene.render(2, SIZE, CameraJitter::halton(i, 256));
-        let rgb = frame.colour.samples().chunks(4).flat_map(|pixel| &pixel[..3]);
-        mean.samples_mut().iter_mut().zip(rgb).for_each(|(sum, value): (&mut f32, _)| *sum += value / 256.0);
-    }
-    let truth = scene.truth(2, SIZE, 256);
-    let close = truth.samples().iter().zip(mean.samples()).filter(|(a, b)| near(&[**a], &[**b], 0.05)).count();
-    assert!(close * 100 > truth.samples().len() * 95, "{close}");
+    let mean = mean_of_frames(32, |jitter| scene.render(2, SIZE, jitter).colour);
+    let [coarse, fine] = [16, 1024].map(|samples| psnr(mse(&scene.truth(2, SIZE, samples), &mean).unwrap()));
+    assert!(fine > 48.0 && fine > coarse + 8.0, "{coarse} dB, then {fine} dB");
 }
 
 #[test]
@@ -86,7 +83,13 @@ fn pixels_depend_on_the_seed_and_not_on_the_threads() {
     let run = |seed, threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let scene = Scene::random(seed, SIZE);
-            (scene.render(3, SIZE, STILL), scene.truth(3, SIZE, 8))
+            let lit = Scene::random_lit(seed, SIZE);
+            (
+                scene.render(3, SIZE, STILL),
+                scene.truth(3, SIZE, 8),
+                lit.path_trace(3, SIZE, STILL, 2),
+                lit.path_truth(3, SIZE, 2),
+            )
         })
     };
     assert!(run(1, 1) == run(1, 3));
