@@ -1,0 +1,151 @@
+//! The machine that runs a kernel along part of a row.
+
+use std::ops::Range;
+
+use upframe_core::View;
+
+use super::kept::Halves;
+use super::lanes::{InstructionSet, Job, Lanes, MAX_LANES};
+use super::ring::Ring;
+use super::transfer::gather;
+use crate::plan::MAX_IMAGES;
+use crate::{Kernel, Machine, Mapping, Real, Site, Slot, Vector, each};
+
+/// The ways in which a stage can read an image whole.
+#[derive(Clone, Copy)]
+pub(crate) struct Whole<'a> {
+    pub view: Option<View<'a>>,
+    pub halves: Halves<'a>,
+    pub first: [f32; 4],
+}
+
+/// A run of pixels in one row, with the images of its stage.
+pub(crate) struct Span<'a> {
+    pub rings: &'a [Ring<'a>; MAX_IMAGES],
+    pub wholes: &'a [Whole<'a>; MAX_IMAGES],
+    pub columns: Range<i32>,
+    pub y: i32,
+}
+
+impl Span<'_> {
+    pub fn run<K: Kernel>(&self, set: InstructionSet, kernel: &K) {
+        set.run(Sweep(self, kernel));
+    }
+}
+
+struct Sweep<'a, K>(&'a Span<'a>, &'a K);
+
+impl<K: Kernel> Job for Sweep<'_, K> {
+    #[inline(always)]
+    fn run<L: Lanes>(self, lanes: L) {
+        sweep(lanes, self.1, self.0.rings, self.0.wholes, self.0.columns.clone(), self.0.y);
+    }
+}
+
+/// The references are arguments so that the compiler knows that no store changes them, and hoists the addressing.
+#[inline(always)]
+fn sweep<L: Lanes>(
+    lanes: L,
+    kernel: &impl Kernel,
+    rings: &[Ring<'_>; MAX_IMAGES],
+    wholes: &[Whole<'_>; MAX_IMAGES],
+    columns: Range<i32>,
+    y: i32,
+) {
+    let mut x = columns.start;
+    while x < columns.end {
+        kernel.run(&Pixels { lanes, rings, wholes, x, y });
+        x += L::LEN as i32;
+    }
+}
+
+/// One vector's worth of pixels.
+struct Pixels<'a, L> {
+    lanes: L,
+    rings: &'a [Ring<'a>; MAX_IMAGES],
+    wholes: &'a [Whole<'a>; MAX_IMAGES],
+    x: i32,
+    y: i32,
+}
+
+impl<L: Lanes> Pixels<'_, L> {
+    #[inline(always)]
+    fn integers(&self, value: L::F) -> [i32; MAX_LANES] {
+        let mut integers = [0; MAX_LANES];
+        self.lanes.store_int(value, &mut integers);
+        integers
+    }
+}
+
+impl<L: Lanes> Machine for Pixels<'_, L> {
+    type F = L::F;
+    /// The first lane's texel, and how far past it each lane's lies.
+    type Anchor = (i32, i32, L::Pattern);
+
+    #[inline(always)]
+    fn constant(&self, value: f32) -> L::F {
+        self.lanes.splat(value)
+    }
+
+    #[inline(always)]
+    fn position(&self) -> Vector<L::F, 2> {
+        const COUNT: [f32; MAX_LANES] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
+        Vector([self.lanes.load(&COUNT) + self.x as f32, self.lanes.splat(self.y as f32)])
+    }
+
+    #[inline(always)]
+    fn load<const C: usize>(&self, image: Slot, dx: i32, dy: i32) -> Vector<L::F, C> {
+        each!(|c| self.rings[image.index()].load(self.lanes, c, self.x, dx, self.y + dy))
+    }
+
+    #[inline(always)]
+    fn anchor(&self, _: &Mapping, texel: Vector<L::F, 2>) -> Self::Anchor {
+        let (x, y) = (self.integers(texel[0])[0], self.integers(texel[1])[0]);
+        (x, y, self.lanes.pattern((texel[0] - x as f32).at_most((L::LEN - 1) as f32)))
+    }
+
+    #[inline(always)]
+    fn tap<const C: usize>(&self, image: Slot, site: &Site<Self>, dx: i32, dy: i32) -> Vector<L::F, C> {
+        let (x, y, pattern) = site.anchor;
+        each!(|c| self.lanes.permute(self.rings[image.index()].load(self.lanes, c, x, dx, y.wrapping_add(dy)), pattern))
+    }
+
+    #[inline(always)]
+    fn pick<const C: usize>(&self, image: Slot, at: Vector<L::F, 2>) -> Vector<L::F, C> {
+        let mut planes = [[0.0; MAX_LANES]; C];
+        if let Some(view) = &self.wholes[image.index()].view {
+            gather(view, &self.integers(at[0])[..L::LEN], &self.integers(at[1])[..L::LEN], &mut planes);
+        }
+        each!(|c| self.lanes.load(&planes[c]))
+    }
+
+    #[inline(always)]
+    fn first<const C: usize>(&self, image: Slot) -> Vector<L::F, C> {
+        each!(|c| self.lanes.splat(self.wholes[image.index()].first[c]))
+    }
+
+    #[inline(always)]
+    fn resample<const N: usize>(
+        &self,
+        image: Slot,
+        corner: Vector<L::F, 2>,
+        across: Vector<L::F, N>,
+        down: Vector<L::F, N>,
+    ) -> Vector<L::F, 4> {
+        self.wholes[image.index()].halves.resample(self.lanes, corner, across, down)
+    }
+
+    #[inline(always)]
+    fn store<const C: usize>(&self, image: Slot, value: Vector<L::F, C>) {
+        for c in 0..C {
+            if c < image.channels() {
+                self.rings[image.index()].store(self.lanes, c, self.x, self.y, value[c]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn any(&self, mask: <L::F as Real>::Mask) -> bool {
+        self.lanes.any(mask)
+    }
+}
