@@ -124,7 +124,8 @@ pub trait Machine: Sized {
     #[inline(always)]
     fn site(&self, mapping: &Mapping) -> Site<Self> {
         let centre = self.position() + 0.5;
-        let at: Vector<_, 2> = each!(|i| centre[i].mul_add(self.uniform(mapping.scale[i]), self.uniform(mapping.offset[i])));
+        let at: Vector<_, 2> =
+            each!(|i| centre[i].mul_add(self.uniform(mapping.scale[i]), self.uniform(mapping.offset[i])));
         let texel = each!(|i| at[i].floor());
         Site { texel, fraction: at - texel, anchor: self.anchor(mapping, texel) }
     }

@@ -181,7 +181,8 @@ impl<'a> Plan<'a> {
     }
 
     fn add(&mut self, kernel: &'a dyn Compiled, access: Access, name: &'static str) {
-        let place = |slot: Slot| self.images.get(slot.index()).filter(|image| image.0 == slot).expect("a slot of this plan").1;
+        let place =
+            |slot: Slot| self.images.get(slot.index()).filter(|image| image.0 == slot).expect("a slot of this plan").1;
         let fresh = |written: u64, slot: Slot| written >> slot.index() & 1 == 1;
         let size = access.writes.first().expect("a kernel stores something").size();
 
@@ -205,7 +206,8 @@ impl<'a> Plan<'a> {
 
         let stage = &self.passes[self.stage_starts[self.stage_starts.len() - 1]..];
         for &slot in &access.writes {
-            let read = stage.iter().map(|pass| &pass.access).chain([&access]).flat_map(Access::reads).any(|s| s == slot);
+            let read =
+                stage.iter().map(|pass| &pass.access).chain([&access]).flat_map(Access::reads).any(|s| s == slot);
             let taken = read || fresh(self.written, slot) || matches!(place(slot), Place::Input(_));
             assert!(slot.size() == size && !taken, "{name} cannot write image {}", slot.index());
             self.written |= 1 << slot.index();

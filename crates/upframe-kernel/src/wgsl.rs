@@ -114,7 +114,9 @@ impl Writer<'_> {
         }
         for (i, binding) in self.bindings.iter().enumerate() {
             match binding.usage {
-                Usage::Write(_) => writeln!(out, "textureStore(t{i}, {}, {});", self.shift(i, "p"), self.stored(binding))?,
+                Usage::Write(_) => {
+                    writeln!(out, "textureStore(t{i}, {}, {});", self.shift(i, "p"), self.stored(binding))?
+                }
                 Usage::Sampled | Usage::Read(_) | Usage::Attachment => {}
             }
         }
@@ -156,7 +158,9 @@ impl Writer<'_> {
             }
             Node::MulAdd(a, b, c) => format!("fma({}, {}, {})", v(a), v(b), v(c)),
             Node::Select(mask, yes, no) => format!("select({}, {}, {})", v(no), v(yes), v(mask)),
-            Node::SubtractBits(a, from, shift) => format!("bitcast<f32>({from}u - (bitcast<u32>({}) >> {shift}u))", v(a)),
+            Node::SubtractBits(a, from, shift) => {
+                format!("bitcast<f32>({from}u - (bitcast<u32>({}) >> {shift}u))", v(a))
+            }
             Node::Texel(image, at, [dx, dy]) => {
                 let i = self.bindings.iter().position(|binding| binding.image == image)?;
                 let [x, y] = at.map(|id| match self.graph.nodes[id.0 as usize] {

@@ -64,7 +64,8 @@ impl<'a> Halves<'a> {
         lanes.store_int(corner[0] + BORDER as f32, &mut xs);
         lanes.store_int(corner[1] + BORDER as f32, &mut ys);
         for i in 0..L::LEN {
-            starts[i] = (ys[i].min(self.limit[1]).max(0) * self.row_stride + xs[i].min(self.limit[0]).max(0) * 4) as u32;
+            starts[i] =
+                (ys[i].min(self.limit[1]).max(0) * self.row_stride + xs[i].min(self.limit[0]).max(0) * 4) as u32;
         }
         let mut weights = [[0.0; MAX_LANES]; N];
         for j in 0..N {

@@ -45,7 +45,8 @@ impl<S: Simd> Real for Float<S> {
     #[inline(always)]
     fn exp2(self) -> Self {
         let whole = Self(self.0.round_ties_even());
-        let series = [1.0, std::f32::consts::LN_2, 0.240_226_5, 0.055_503_27, 0.009_618_057, 0.001_340_043, 0.000_154_614];
+        let series =
+            [1.0, std::f32::consts::LN_2, 0.240_226_5, 0.055_503_27, 0.009_618_057, 0.001_340_043, 0.000_154_614];
         let power = (whole.0.to_int::<S::i32s>() + 127) << 23;
         (self - whole).polynomial(series) * Self(power.bitcast())
     }
@@ -141,7 +142,8 @@ mod x86 {
             impl Extras for $set {
                 #[inline(always)]
                 fn from_halves(self, from: &[f16]) -> Self::f32s {
-                    let halves = bytemuck::pod_read_unaligned::<[u8; 2 * $lanes]>(bytemuck::cast_slice(&from[..$lanes]));
+                    let halves =
+                        bytemuck::pod_read_unaligned::<[u8; 2 * $lanes]>(bytemuck::cast_slice(&from[..$lanes]));
                     // SAFETY: `self` proves the instruction set, and any bytes are a valid integer vector.
                     unsafe { $widen(std::mem::transmute_copy(&halves)) }.simd_into(self)
                 }

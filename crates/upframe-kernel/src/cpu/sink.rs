@@ -18,7 +18,13 @@ pub(crate) struct Sink<'a> {
 
 impl<'a> Sink<'a> {
     pub fn output(image: Slot, view: ViewMut<'a>) -> Self {
-        Self { image, layout: view.layout(), rows: 0..image.size().height() as i32, bytes: view.into_bytes(), border: 0 }
+        Self {
+            image,
+            layout: view.layout(),
+            rows: 0..image.size().height() as i32,
+            bytes: view.into_bytes(),
+            border: 0,
+        }
     }
 
     pub fn kept(image: Slot, layout: Layout, memory: &'a mut [u8]) -> Self {
@@ -30,7 +36,10 @@ impl<'a> Sink<'a> {
     pub fn split(self, row: i32) -> (Self, Self) {
         let at = if row == self.rows.start { 0 } else { self.start_of(row).min(self.bytes.len()) };
         let (upper, lower) = self.bytes.split_at_mut(at);
-        (Self { rows: self.rows.start..row, bytes: upper, ..self }, Self { rows: row..self.rows.end, bytes: lower, ..self })
+        (
+            Self { rows: self.rows.start..row, bytes: upper, ..self },
+            Self { rows: row..self.rows.end, bytes: lower, ..self },
+        )
     }
 
     pub fn pixels(&mut self, y: i32, columns: &Range<i32>) -> &mut [u8] {

@@ -70,10 +70,24 @@ impl Gpu {
 
     fn with(device: &wgpu::Device, pipelines: Arc<Pipelines>, storage_budget: usize) -> Self {
         let pool = || Pool::new(Usages::TEXTURE_BINDING | Usages::STORAGE_BINDING);
-        Self { device: device.clone(), pipelines, storage_budget, kept: pool(), locals: pool(), graph: Graph::default() }
+        Self {
+            device: device.clone(),
+            pipelines,
+            storage_budget,
+            kept: pool(),
+            locals: pool(),
+            graph: Graph::default(),
+        }
     }
 
-    fn stage(&mut self, script: &mut Script, plan: &Plan<'_>, passes: &[Pass<'_>], inputs: &[Texture<'_>], output: &Output) {
+    fn stage(
+        &mut self,
+        script: &mut Script,
+        plan: &Plan<'_>,
+        passes: &[Pass<'_>],
+        inputs: &[Texture<'_>],
+        output: &Output,
+    ) {
         let local_bytes = |&(image, place): &(Slot, Place)| match place {
             Place::Local(precision) => image.size().pixels() * texel_bytes(format(image, precision)),
             _ => 0,
@@ -92,7 +106,8 @@ impl Gpu {
                 Place::Local(precision) => self.ring(image, ring_rows[image.index()].max(1), format(image, precision)),
                 Place::Kept(index, precision) => {
                     let size = image.size();
-                    let view = self.kept.get(&self.device, index, [size.width(), size.height()], format(image, precision));
+                    let view =
+                        self.kept.get(&self.device, index, [size.width(), size.height()], format(image, precision));
                     Bound { view, size, shift: Shift::None, by: [0; 2] }
                 }
             });
@@ -125,7 +140,13 @@ impl Gpu {
     }
 
     /// Adds the graph that was just recorded to the script.
-    fn step(&self, script: &mut Script, name: &'static str, bound: &[Option<Bound>], size: upframe_core::Size) -> usize {
+    fn step(
+        &self,
+        script: &mut Script,
+        name: &'static str,
+        bound: &[Option<Bound>],
+        size: upframe_core::Size,
+    ) -> usize {
         let (mut reads, mut written) = ([0_u32; MAX_IMAGES], [false; MAX_IMAGES]);
         for node in &self.graph.nodes {
             match *node {
@@ -196,10 +217,10 @@ impl Device for Gpu {
         let mut script = Script::default();
         plan.stages().for_each(|passes| self.stage(&mut script, plan, passes, inputs, &target));
         match output.commands {
-            Commands::Encoder(encoder) => script.record(&self.device, encoder),
+            Commands::Encoder(encoder) => script.record(&self.device, encoder)?,
             Commands::List(list) => {
                 let mut encoder = self.device.create_command_encoder(&Default::default());
-                script.record(&self.device, &mut encoder);
+                script.record(&self.device, &mut encoder)?;
                 list.push(encoder.finish());
             }
         }

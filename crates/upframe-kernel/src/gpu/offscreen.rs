@@ -12,12 +12,16 @@ use crate::{Device, Plan, convert};
 
 /// Every adapter on this machine, the best first. `WGPU_BACKEND` limits the graphics APIs.
 pub fn adapters() -> Vec<wgpu::Adapter> {
-    let descriptor =
-        wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..wgpu::InstanceDescriptor::new_without_display_handle() };
+    let descriptor = wgpu::InstanceDescriptor {
+        flags: wgpu::InstanceFlags::empty(),
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
     let instance = wgpu::Instance::new(descriptor.with_env());
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     let order = [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu, DeviceType::Other];
-    adapters.sort_by_key(|adapter| order.iter().position(|&kind| kind == adapter.get_info().device_type).unwrap_or(order.len()));
+    adapters.sort_by_key(|adapter| {
+        order.iter().position(|&kind| kind == adapter.get_info().device_type).unwrap_or(order.len())
+    });
     adapters
 }
 
@@ -36,8 +40,8 @@ impl Link {
         self.failure.get().map_or(Ok(()), |why| Err(Error::Device(format!("the GPU failed: {why}"))))
     }
 
-    fn wait(&self, submission_index: wgpu::SubmissionIndex) -> Result<()> {
-        let waited = self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission_index), timeout: None });
+    fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
         self.check()?;
         waited.map(drop).map_err(|error| Error::Device(format!("the GPU failed: {error}")))
     }
@@ -45,11 +49,16 @@ impl Link {
     fn buffer(&self, size: u64) -> Result<wgpu::Buffer> {
         let limit = self.device.limits().max_buffer_size;
         if size > limit {
-            return Err(Error::invalid("output", format!("{size} bytes"), format!("at most this GPU's limit of {limit}")));
+            return Err(Error::invalid(
+                "output",
+                format!("{size} bytes"),
+                format!("at most this GPU's limit of {limit}"),
+            ));
         }
         let idle = self.idle_buffers.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let descriptor = wgpu::BufferDescriptor { label: Some("upframe readback"), size, usage, mapped_at_creation: false };
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some("upframe readback"), size, usage, mapped_at_creation: false };
         Ok(idle.filter(|buffer| buffer.size() >= size).unwrap_or_else(|| self.device.create_buffer(&descriptor)))
     }
 }
@@ -72,7 +81,8 @@ impl Offscreen {
     /// Opens the best adapter, with all its limits.
     pub fn open(discrete_only: bool) -> Result<Self> {
         let adapter = adapters().into_iter().next();
-        let adapter = adapter.ok_or_else(|| Error::Device("no GPU was found: no Vulkan, Metal or Direct3D 12 driver answered".into()))?;
+        let adapter = adapter
+            .ok_or_else(|| Error::Device("no GPU was found: no Vulkan, Metal or Direct3D 12 driver answered".into()))?;
         let about = adapter.get_info();
         if discrete_only && about.device_type != DeviceType::DiscreteGpu {
             return Err(Error::Device(format!("{} is not a discrete GPU", about.name)));
@@ -88,7 +98,9 @@ impl Offscreen {
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
-        device.set_device_lost_callback(move |reason, why| drop(on_loss.set(format!("the device was lost ({reason:?}) {why}"))));
+        device.set_device_lost_callback(move |reason, why| {
+            drop(on_loss.set(format!("the device was lost ({reason:?}) {why}")))
+        });
         let gpu = Gpu::new(&device);
         Ok(Self::with(Arc::new(Link { device, queue, failure, idle_buffers: Mutex::default() }), gpu))
     }
@@ -112,7 +124,17 @@ impl Offscreen {
     fn with(link: Arc<Link>, gpu: Gpu) -> Self {
         let uploads = Pool::new(Usages::TEXTURE_BINDING | Usages::COPY_DST);
         let outputs = Pool::new(Usages::STORAGE_BINDING | Usages::COPY_SRC);
-        Self { link, gpu, uploads, outputs, converted: Vec::new(), overlap: false, pending: None, timed: false, time: None }
+        Self {
+            link,
+            gpu,
+            uploads,
+            outputs,
+            converted: Vec::new(),
+            overlap: false,
+            pending: None,
+            timed: false,
+            time: None,
+        }
     }
 
     fn upload(&mut self, index: usize, view: View<'_>) -> Result<wgpu::TextureView> {
@@ -121,7 +143,9 @@ impl Offscreen {
         let (sample, formats) = match sample {
             SampleType::U8 => (sample, [Format::R8Unorm, Format::Rg8Unorm, Format::Rgba8Unorm]),
             SampleType::F16 => (sample, [Format::R16Float, Format::Rg16Float, Format::Rgba16Float]),
-            SampleType::F32 | SampleType::U16 => (SampleType::F32, [Format::R32Float, Format::Rg32Float, Format::Rgba32Float]),
+            SampleType::F32 | SampleType::U16 => {
+                (SampleType::F32, [Format::R32Float, Format::Rg32Float, Format::Rgba32Float])
+            }
         };
         let layout = Layout::tight(ImageInfo { channels, ..info }, sample);
         let bytes = if (channels, sample, layout.row_stride) == (info.channels, view.layout().sample, row_stride) {
@@ -141,7 +165,8 @@ impl Offscreen {
         self.link.check()?;
         check_sizes(&self.link.device, plan)?;
         let half = wanted.sample == SampleType::F16;
-        let (sample, format) = if half { (SampleType::F16, Format::Rgba16Float) } else { (SampleType::F32, Format::Rgba32Float) };
+        let (sample, format) =
+            if half { (SampleType::F16, Format::Rgba16Float) } else { (SampleType::F32, Format::Rgba32Float) };
         let mut layout = Layout::tight(ImageInfo { channels: 4, ..wanted.info }, sample);
         layout.row_stride = layout.row_stride.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
         let buffer = self.link.buffer(layout.span() as u64)?;
@@ -209,7 +234,7 @@ pub struct Readback {
     link: Arc<Link>,
     buffer: wgpu::Buffer,
     layout: Layout,
-    submission: wgpu::SubmissionIndex,
+    submission: Option<wgpu::SubmissionIndex>,
     mapped: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
 }
 

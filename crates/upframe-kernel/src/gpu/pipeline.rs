@@ -26,7 +26,14 @@ pub(super) struct Pipelines(Mutex<HashMap<u64, Pipeline>>);
 
 impl Pipelines {
     /// `formats` has the texture format of each binding.
-    pub fn get(&self, device: &wgpu::Device, name: &str, graph: &Graph, bindings: &[Binding], formats: &[Format]) -> Pipeline {
+    pub fn get(
+        &self,
+        device: &wgpu::Device,
+        name: &str,
+        graph: &Graph,
+        bindings: &[Binding],
+        formats: &[Format],
+    ) -> Pipeline {
         let attachment = bindings.iter().position(|binding| binding.usage == Usage::Attachment).map(|i| formats[i]);
         let weights: &[u32] = bytemuck::cast_slice(&graph.weights);
         let identity = (&graph.nodes, &graph.operands, weights, bindings, attachment);
@@ -59,7 +66,8 @@ fn build(
         Usage::Write(_) => Some(BindingType::StorageTexture { access: Access::WriteOnly, format, view_dimension }),
         Usage::Attachment => None,
     });
-    let uniforms = BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
+    let uniforms =
+        BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
     let visibility = if attachment.is_some() { wgpu::ShaderStages::FRAGMENT } else { wgpu::ShaderStages::COMPUTE };
     let entries: Vec<_> = (0..)
         .zip([Some(uniforms)].into_iter().chain(images))
@@ -87,7 +95,12 @@ fn build(
         Some(format) => Program::Render(device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
             layout,
-            vertex: wgpu::VertexState { module, entry_point: Some("cover"), compilation_options: Default::default(), buffers: &[] },
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some("cover"),
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
             fragment: Some(wgpu::FragmentState {
                 module,
                 entry_point,

@@ -30,6 +30,7 @@ impl Pool {
                 format,
                 usage: self.usage,
                 view_formats: &[],
+                texture_binding_view_dimension: None,
             });
             texture.create_view(&Default::default())
         });

@@ -47,7 +47,7 @@ impl<'a> Texture<'a> {
     /// and ignores one.
     #[must_use]
     pub fn with_encoding(mut self, encoding: Encoding) -> Self {
-        if !self.texture.format().is_srgb() {
+        if !self.texture.format().has_srgb_suffix() {
             self.info.encoding = encoding;
         }
         self

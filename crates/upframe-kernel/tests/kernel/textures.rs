@@ -17,6 +17,7 @@ fn texture(device: &wgpu::Device, format: Format, usage: Usages) -> wgpu::Textur
         format,
         usage,
         view_formats: &[],
+        texture_binding_view_dimension: None,
     })
 }
 
@@ -58,7 +59,12 @@ fn a_rectangle_passes_through_every_format_and_nothing_else_is_written() {
     let (gpu, device) = (offscreen.gpu(), offscreen.gpu().device());
     let pixels = crate::noise(Size::fixed(SIDE, SIDE), 1);
     let source = texture(device, Format::Rgba32Float, Usages::TEXTURE_BINDING | Usages::COPY_DST);
-    device.queue().write_texture(source.as_image_copy(), bytemuck::cast_slice(pixels.samples()), layout(16), source.size());
+    device.queue().write_texture(
+        source.as_image_copy(),
+        bytemuck::cast_slice(pixels.samples()),
+        layout(16),
+        source.size(),
+    );
     let size = Size::fixed(9, 7);
     let from = Texture::new(&source).unwrap().crop(Rect { x: 1, y: 2, size }).unwrap();
 

@@ -1,0 +1,13 @@
+//! Turns a renderer's small, noisy frames into finished pictures.
+
+#![expect(clippy::needless_range_loop, reason = "iterator adapters may fail to inline into kernels")]
+
+mod exposure;
+mod pixel;
+mod upscaler;
+
+pub use upframe_core::*;
+#[cfg(feature = "wgpu")]
+pub use upframe_kernel::gpu::{self, Gpu};
+pub use upframe_kernel::{AnyDevice, Cpu, Device, DeviceChoice, InstructionSet, Pending, convert};
+pub use upscaler::Upscaler;

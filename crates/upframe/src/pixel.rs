@@ -1,0 +1,61 @@
+//! Colour as it enters and leaves a kernel. Each curve stands beside its inverse.
+
+use upframe_kernel::{Machine, Real, Slot, Vector, each};
+
+/// No light is brighter than this, so that squares and sums stay finite.
+const BRIGHTEST: f32 = 1e15;
+/// What an infinite value stands for, in display range. It is most often a sun that overflowed a half float.
+const OVERFLOW: f32 = 64.0;
+
+/// BT.709 luminance.
+#[inline(always)]
+pub(crate) fn luminance<F: Real>(colour: Vector<F, 3>) -> F {
+    colour.weigh([0.2126, 0.7152, 0.0722])
+}
+
+/// From light to the sRGB encoding, after limiting it to 0 to 1.
+#[inline(always)]
+pub(crate) fn to_srgb<F: Real>(light: F) -> F {
+    let light = light.within(0.0, 1.0);
+    let curve = (light.at_least(1e-3).log2() * (1.0 / 2.4)).exp2().affine(1.055, -0.055);
+    F::select(light.below(0.003_130_8), light * 12.92, curve)
+}
+
+/// From the sRGB encoding to light, after limiting it to 0 to 1.
+#[inline(always)]
+pub(crate) fn from_srgb<F: Real>(code: F) -> F {
+    let code = code.within(0.0, 1.0);
+    let curve = (code.affine(1.0 / 1.055, 0.055 / 1.055).log2() * 2.4).exp2();
+    F::select(code.below(0.04045), code * (1.0 / 12.92), curve)
+}
+
+/// The one place where colour is made safe: linear, times `exposure`, finite and not negative.
+#[inline(always)]
+pub(crate) fn safe_light<F: Real>(stored: Vector<F, 3>, image: Slot, exposure: F) -> Vector<F, 3> {
+    each!(|c| {
+        let (value, zero) = (stored[c], exposure.constant(0.0));
+        let finite = value.finite_or(0.0);
+        let light = if image.is_srgb() { from_srgb(finite) } else { finite.at_least(0.0) };
+        let overflowed = !(value.is_finite() | value.is_nan()) & zero.lt(value);
+        F::select(overflowed, zero.constant(OVERFLOW), (light.at_most(BRIGHTEST) * exposure).at_most(BRIGHTEST))
+    })
+}
+
+/// This pixel's safe light, and its alpha: 1 where the image has none.
+#[inline(always)]
+pub(crate) fn load_colour<M: Machine>(m: &M, image: Slot, exposure: M::F) -> Vector<M::F, 4> {
+    let (stored, alpha) = if image.channels() == 4 {
+        let stored = m.load::<4>(image, 0, 0);
+        (stored.head(), stored[3].finite_or(1.0).within(0.0, 1.0))
+    } else {
+        (m.load(image, 0, 0), m.constant(1.0))
+    };
+    safe_light(stored, image, exposure).push(alpha)
+}
+
+/// Writes light and alpha in the image's encoding.
+#[inline(always)]
+pub(crate) fn store_colour<M: Machine>(m: &M, image: Slot, light: Vector<M::F, 3>, alpha: M::F) {
+    let stored: Vector<_, 3> = if image.is_srgb() { each!(|c| to_srgb(light[c])) } else { light };
+    m.store::<4>(image, stored.push(alpha));
+}

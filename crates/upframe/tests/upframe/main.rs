@@ -1,0 +1,3 @@
+//! The library as a renderer uses it. Each test is written once and runs on every back end.
+
+mod devices;
