@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3A, vec2};
 use upframe_core::{Image, JitterOffset, Size};
 
+use super::beams::Beams;
 use super::stage::{Hit, Ray, Stage};
 use crate::pixels::Pixels;
 use crate::{Rendered, Scene};
@@ -72,12 +73,6 @@ impl Stage<'_> {
             camera: self.lens.camera(),
         }
     }
-
-    fn sample(&self, uv: Vec2) -> Vec3A {
-        let ray = self.camera_ray(uv);
-        let hit = self.hit(ray);
-        self.overlay(uv, hit, self.shade(ray, hit, 1)).0
-    }
 }
 
 impl Scene {
@@ -93,6 +88,7 @@ impl Scene {
     /// many where it holds part of a very bright thing. 16 serve for training and 64 for scoring.
     pub fn truth(&self, frame: u32, size: Size, samples: u32) -> Image {
         let stage = Stage::new(self, frame);
+        let beams = Beams::new(&stage, size);
         let (mut rest, fine) = (lattice(samples), lattice(samples.saturating_mul(4)));
         let count = rest.len() as f32;
         let take_nearest = |scout: &Vec2| {
@@ -102,13 +98,22 @@ impl Scene {
         let wanted = if samples < 32 { SCOUTS.to_vec() } else { lattice((samples / 4).min(64)) };
         let scouts: Vec<Vec2> = wanted.iter().filter_map(take_nearest).collect();
         let gather = |tally: Tally, x, y, points: &[Vec2]| {
-            points.iter().fold(tally, |tally, &within| tally.with(stage.sample(place(size, x, y, within))))
+            points.iter().fold(tally, |tally, &within| {
+                let uv = place(size, x, y, within);
+                let ray = stage.camera_ray(uv);
+                let hit = beams.hit(x, y, ray);
+                tally.with(stage.overlay(uv, hit, stage.shade(ray, hit, 1)).0)
+            })
         };
         let scouted = Pixels::compute(size, |x, y| {
             let tally = gather(Tally::EMPTY, x, y, &scouts);
             (tally, tally.contrast(self.gain))
         });
         let pixels = Pixels::compute(size, |x, y| {
+            let finely = || gather(Tally::EMPTY, x, y, &fine).sum / fine.len() as f32;
+            if beams.near_bulb(x, y) {
+                return finely();
+            }
             let (tally, contrast) = *scouted.at(x, y);
             // Something thin can slip between one pixel's scouts, but seldom between its neighbours' too.
             let around = [(x.saturating_sub(1), y), (x + 1, y), (x, y.saturating_sub(1)), (x, y + 1)];
@@ -119,7 +124,7 @@ impl Scene {
             if (tally.high - 8.0 * tally.low).max_element() < 6.0 * self.gain {
                 return tally.sum / count;
             }
-            gather(Tally::EMPTY, x, y, &fine).sum / fine.len() as f32
+            finely()
         });
         pixels.image(|colour| colour.to_array())
     }

@@ -1,5 +1,6 @@
 //! From scenes to pixels.
 
+mod beams;
 mod bvh;
 mod direct;
 mod film;

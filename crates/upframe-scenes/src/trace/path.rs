@@ -6,6 +6,7 @@ use std::f32::consts::PI;
 use glam::{Vec2, Vec3A, vec2};
 use upframe_core::{Image, JitterOffset, Size};
 
+use super::beams::Beams;
 use super::film::{lattice, place};
 use super::sampler::{Sampler, in_cone};
 use super::stage::{Hit, Ray, Stage};
@@ -126,6 +127,7 @@ impl Scene {
     /// It is unbiased at any count of `samples`, and its noise is independent of every frame's.
     pub fn path_truth(&self, frame: u32, size: Size, samples: u32) -> Image {
         let (stage, samples) = (Stage::new(self, frame), samples.max(1));
+        let beams = Beams::new(&stage, size);
         // Edges need fewer samples than light does, so up to four paths share a camera ray.
         let points = lattice(samples.min(16).max(samples / 4));
         let pixels = Pixels::compute(size, |x, y| {
@@ -134,7 +136,7 @@ impl Scene {
             let through = |(first, point): (u32, &Vec2)| {
                 let uv = place(size, x, y, (point + shift).map(crate::noise::fract));
                 let ray = stage.camera_ray(uv);
-                let hit = stage.hit(ray);
+                let hit = beams.hit(x, y, ray);
                 let (start, paths) = (stage.start(ray, hit), (first..samples).step_by(points.len()));
                 let share = 1.0 / paths.len() as f32;
                 stage.overlay(uv, hit, paths.map(|i| stage.path(&start, sampler.nth(i))).sum::<Vec3A>() * share).0

@@ -89,24 +89,27 @@ fn ball_span(origin: Vec3A, direction: Vec3A) -> Option<(f32, f32)> {
     })
 }
 
+/// Where a ray enters and leaves the range −1 to 1 of each axis.
+#[inline]
+pub fn slabs(origin: Vec3A, direction: Vec3A) -> (Vec3A, Vec3A) {
+    let inverse = direction.recip().clamp(Vec3A::splat(-1e18), Vec3A::splat(1e18));
+    let (middle, half) = (-origin * inverse, inverse.abs());
+    (middle - half, middle + half)
+}
+
 impl Shape {
     /// Where a ray in the shape's own space enters it, if that is between 0 and `limit`.
     #[inline(always)]
     pub fn intersect(self, origin: Vec3A, direction: Vec3A, limit: f32, seed: u32) -> Option<f32> {
-        let slabs = || {
-            let inverse = direction.recip();
-            let (middle, half) = (-origin * inverse, inverse.abs());
-            (middle - half, middle + half)
-        };
         let (near, far) = match self {
             Self::Sphere => ball_span(origin, direction)?,
             Self::Cuboid => {
-                let (near, far) = slabs();
+                let (near, far) = slabs(origin, direction);
                 (near.max_element(), far.min_element())
             }
             Self::Cylinder => {
                 let flat = vec3a(1.0, 1.0, 0.0);
-                let (side, ends) = (ball_span(origin * flat, direction * flat)?, slabs());
+                let (side, ends) = (ball_span(origin * flat, direction * flat)?, slabs(origin, direction));
                 (side.0.max(ends.0.z), side.1.min(ends.1.z))
             }
             Self::Quad(cutout) => {

@@ -43,7 +43,9 @@ pub struct Stage<'a> {
     /// For each joint that moved, from the world now to the world a frame ago.
     rewinds: Vec<Option<Affine3A>>,
     /// Each part's shape, and the transform from the world into it.
-    shapes: Vec<(Shape, Affine3A)>,
+    pub shapes: Vec<(Shape, Affine3A)>,
+    /// Each part's box in the world; empty while it does not exist.
+    pub bounds: Vec<Bounds>,
     glows: Vec<f32>,
     sprites: Vec<Sprite>,
     bvh: Bvh,
@@ -88,6 +90,7 @@ impl<'a> Stage<'a> {
             shapes: placed().map(|(part, to_world)| (part.shape, to_world.inverse())).collect(),
             sprites: sprites.collect(),
             bvh: scene.bvh.refitted(&bounds),
+            bounds,
             glows,
             lens,
         }
@@ -99,7 +102,7 @@ impl<'a> Stage<'a> {
     }
 
     #[inline(always)]
-    fn meet(&self, ray: Ray, part: usize, limit: f32) -> Option<f32> {
+    pub fn meet(&self, ray: Ray, part: usize, limit: f32) -> Option<f32> {
         let (shape, to_local) = &self.shapes[part];
         shape.intersect(to_local.transform_point3a(ray.origin), to_local.matrix3 * ray.direction, limit, part as u32)
     }
