@@ -4,8 +4,11 @@
 
 mod exposure;
 mod pixel;
+mod sharpen;
+mod spatial;
 mod upscaler;
 
+pub use spatial::Spatial;
 pub use upframe_core::*;
 #[cfg(feature = "wgpu")]
 pub use upframe_kernel::gpu::{self, Gpu};

@@ -1,3 +1,5 @@
 //! The library as a renderer uses it. Each test is written once and runs on every back end.
 
 mod devices;
+mod shared;
+mod spatial;
