@@ -15,6 +15,8 @@ pub enum Note {
     NoJitter,
     /// Blender's Vector pass holds only zeros.
     ZeroVector,
+    /// Blender's Vector pass is wrong for this camera, so the frame has no motion buffer.
+    VectorLeftOut,
     /// Guide channels went through lossy compression.
     LossyGuides {
         /// The compression's name.
@@ -46,6 +48,10 @@ impl fmt::Display for Note {
             Self::ZeroVector => f.write_str(
                 "the Vector pass is all zero, as it is with motion blur on; if anything moves in this shot, turn \
                  motion blur off and render again",
+            ),
+            Self::VectorLeftOut => f.write_str(
+                "Cycles' Vector pass is wrong for a moving orthographic camera, so only the camera's motion is \
+                 followed; where objects move too, use a perspective camera with a long lens",
             ),
             Self::LossyGuides { compression, channels } => write!(
                 f,

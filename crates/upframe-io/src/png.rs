@@ -11,6 +11,7 @@ use png::{BitDepth, ColorType, Transformations};
 use upframe_core::glam::{I64Vec2, Mat3, Vec3};
 use upframe_core::{Describe, Encoding, Frame, Image, Sample, SampleType, Size, View};
 
+use crate::atomic::Sink;
 use crate::error::Fault;
 use crate::metadata::string;
 use crate::pixels::{linear_row, linear_to_srgb, stored_row};
@@ -38,7 +39,10 @@ impl From<png::DecodingError> for Fault {
 
 impl From<png::EncodingError> for Fault {
     fn from(error: png::EncodingError) -> Self {
-        Self::Problem(error.to_string())
+        match error {
+            png::EncodingError::IoError(error) => error.into(),
+            other => Self::Problem(other.to_string()),
+        }
     }
 }
 
@@ -126,7 +130,7 @@ fn premultiplied(colour: Pixels) -> Pixels {
     Pixels::F32(linear)
 }
 
-pub(crate) fn encode(picture: &Picture<'_>, options: &WriteOptions) -> Result<Vec<u8>, Fault> {
+pub(crate) fn encode(picture: &Picture<'_>, options: &WriteOptions, sink: &mut Sink) -> Result<(), Fault> {
     let Picture { image, metadata, windows } = *picture;
     let sample = options.precision.sample(Format::Png, metadata.sample);
     let (size, channels) = (windows.display.size, image.info().channels as usize);
@@ -148,8 +152,7 @@ pub(crate) fn encode(picture: &Picture<'_>, options: &WriteOptions) -> Result<Ve
     (info.source_gamma, info.source_chromaticities) = (metadata.png.gamma, metadata.png.chromaticities);
     info.pixel_dims = metadata.png.density;
 
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::with_info(&mut bytes, info)?;
+    let mut encoder = png::Encoder::with_info(sink, info)?;
     encoder.set_compression(png::Compression::Fast);
     for (key, value) in
         carried_texts(metadata).into_iter().chain(options.fingerprint.clone().map(|f| (fingerprint::KEY.into(), f)))
@@ -158,8 +161,7 @@ pub(crate) fn encode(picture: &Picture<'_>, options: &WriteOptions) -> Result<Ve
     }
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&samples)?;
-    writer.finish()?;
-    Ok(bytes)
+    Ok(writer.finish()?)
 }
 
 /// The text attributes that PNG can hold, in a fixed order. A colour space's name would no longer be true.

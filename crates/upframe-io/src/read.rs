@@ -155,13 +155,12 @@ impl FrameFile {
     }
 
     /// Takes jitter and camera from the Blender add-on's note, and leaves the user's own text in its place.
-    /// Returns whether there was one.
-    pub(crate) fn apply_blender_note(&mut self) -> Result<bool, Fault> {
-        let Some(note) = BlenderNote::parse(&self.metadata.text("Note").unwrap_or_default())? else { return Ok(false) };
+    pub(crate) fn apply_blender_note(&mut self) -> Result<Option<BlenderNote>, Fault> {
+        let Some(note) = BlenderNote::parse(&self.metadata.text("Note").unwrap_or_default())? else { return Ok(None) };
         let settings = &mut self.frame.settings;
         (settings.jitter_offset, settings.camera, settings.reset) = (note.jitter_offset, note.camera, note.reset);
         self.metadata.set_text("Note", &note.user_text);
-        Ok(true)
+        Ok(Some(note))
     }
 
     pub(crate) fn has(&self, kind: BufferKind) -> bool {

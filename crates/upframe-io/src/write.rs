@@ -57,20 +57,19 @@ pub(crate) struct Picture<'a> {
 pub fn write_result(path: impl AsRef<Path>, views: &[(View<'_>, &Metadata)], options: &WriteOptions) -> Result<()> {
     let path = path.as_ref();
     let format = format_for(path)?;
-    let encode = || {
+    atomic::write(path, options.overwrite, |sink| {
         let pictures =
             views.iter().map(|&(image, metadata)| picture(image, metadata)).collect::<Result<Vec<_>, _>>()?;
         match (format, pictures.as_slice()) {
             (_, []) => Err(Fault::Problem("there is no picture to write".into())),
-            (Format::Exr, _) => openexr::encode_result(&pictures, options),
-            (Format::Png, [picture]) => png::encode(picture, options),
+            (Format::Exr, _) => openexr::encode_result(&pictures, options, sink),
+            (Format::Png, [picture]) => png::encode(picture, options, sink),
             (Format::Png, _) => Err(Fault::Problem(format!(
                 "PNG holds one view, but there are {}; write OpenEXR, or choose one with --view",
                 list(views.iter().filter_map(|(_, metadata)| metadata.view()))
             ))),
         }
-    };
-    atomic::write(path, &encode().map_err(|fault| fault.at("write", path))?, options.overwrite)
+    })
 }
 
 /// Writes an image that came from no file.
@@ -86,8 +85,7 @@ pub fn write_frame(path: impl AsRef<Path>, frame: &Frame<View<'_>>, options: &Wr
     if format_for(path)? != Format::Exr {
         return Err(Error::file(path, "a frame file is OpenEXR; name it .exr"));
     }
-    let bytes = openexr::encode_frame(frame, options).map_err(|fault| fault.at("write", path))?;
-    atomic::write(path, &bytes, options.overwrite)
+    atomic::write(path, options.overwrite, |sink| openexr::encode_frame(frame, options, sink))
 }
 
 pub(crate) fn format_for(path: &Path) -> Result<Format> {

@@ -1,6 +1,6 @@
 //! The add-on's note: one line that Blender saves as the attribute `Note`, and cuts at 511 bytes.
 //!
-//! `upframe/1 jitter=X,Y view=<12 numbers> perspective=<6 numbers> reset=1 | the user's own note`
+//! `upframe/1 jitter=X,Y view=<12 numbers> perspective=<6 numbers> vector=0 reset=1 | the user's own note`
 
 use upframe_core::glam::{Mat4, Vec4};
 use upframe_core::{Camera, DepthEncoding, Error, JitterOffset, Result};
@@ -12,6 +12,8 @@ pub struct BlenderNote {
     pub jitter_offset: JitterOffset,
     /// Its camera, without the jitter. Stereo and panoramic cameras have none.
     pub camera: Option<Camera>,
+    /// Its Vector pass can be believed. Cycles' cannot where an orthographic camera moves.
+    pub vector_is_right: bool,
     /// It follows a cut.
     pub reset: bool,
     /// The note that the user had set.
@@ -48,7 +50,14 @@ impl BlenderNote {
             _ => return Err(missing("a view and a projection that can be inverted")),
         };
         let reset = numbers(&fields, "reset")?.is_some_and(|[reset]| reset != 0.0);
-        Ok(Some(Self { jitter_offset: JitterOffset { x, y }, camera, reset, user_text: user_text.into() }))
+        let vector_is_right = numbers(&fields, "vector")? != Some([0.0]);
+        Ok(Some(Self {
+            jitter_offset: JitterOffset { x, y },
+            camera,
+            vector_is_right,
+            reset,
+            user_text: user_text.into(),
+        }))
     }
 }
 

@@ -14,7 +14,7 @@
 use upframe_core::glam::DVec2;
 use upframe_core::{BufferKind, Image, MotionCoverage};
 
-use crate::{FrameFile, Note, Pixels};
+use crate::{BlenderNote, FrameFile, Note, Pixels};
 
 const UNKNOWNS: usize = 9;
 type Model = [f64; UNKNOWNS];
@@ -30,11 +30,16 @@ fn is_sky(depth: f32) -> bool {
 }
 
 /// Gives the sky its motion, or else takes away its history.
-pub(crate) fn complete_motion(file: &mut FrameFile, from_add_on: bool) {
+pub(crate) fn complete_motion(file: &mut FrameFile, note: Option<&BlenderNote>) {
     let frame = &mut file.frame;
+    if note.is_some_and(|note| !note.vector_is_right) {
+        frame.remove(BufferKind::Motion);
+        file.notes.push(Note::VectorLeftOut);
+        return;
+    }
     let Some(motion) = frame.get(BufferKind::Motion) else { return };
     // The add-on turns motion blur off.
-    if !from_add_on && is_zero(motion) {
+    if note.is_none() && is_zero(motion) {
         file.notes.push(Note::ZeroVector);
         return;
     }

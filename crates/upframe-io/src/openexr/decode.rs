@@ -1,12 +1,10 @@
 //! From a file's blocks straight into interleaved images.
 
-use exr::block::UncompressedBlock;
-use exr::meta::attribute::{ChannelList, SampleType as Stored};
-use upframe_core::glam::I64Vec2;
+use exr::meta::attribute::SampleType as Stored;
 use upframe_core::{Describe, Rect, SampleType, f16};
 
 use super::catalogue::distinct;
-use super::file::{Blocks, ExrFile};
+use super::file::{Block, ExrFile};
 use super::select::Source;
 use crate::error::Fault;
 use crate::window::Window;
@@ -43,10 +41,9 @@ pub(super) fn decode(
     for blocks in &parts {
         for index in 0..blocks.offsets.len() {
             let block = file.block(blocks, index)?;
-            let channels = &file.headers()[blocks.part].channels;
             for ((_, sources), image) in roles.iter().zip(&mut images) {
                 for (slot, source) in sources.iter().enumerate().filter(|(_, (c, _))| c.part == blocks.part) {
-                    copy_channel(&block, blocks, channels, source, held, image, slot);
+                    copy_channel(&block, source, held, image, slot);
                 }
             }
         }
@@ -58,22 +55,12 @@ pub(super) fn decode(
 }
 
 /// Copies one channel of a block to component `slot` of `image`.
-fn copy_channel(
-    block: &UncompressedBlock,
-    blocks: &Blocks,
-    channels: &ChannelList,
-    &(channel, negate): &Source<'_>,
-    held: Window,
-    image: &mut Pixels,
-    slot: usize,
-) {
-    let [place, extent] =
-        [block.index.pixel_position, block.index.pixel_size].map(|v| I64Vec2::new(v.0 as i64, v.1 as i64));
-    let Ok(window) = Window::new("block", blocks.window.start + place, extent) else { return };
+fn copy_channel(block: &Block<'_>, &(channel, negate): &Source<'_>, held: Window, image: &mut Pixels, slot: usize) {
+    let Block { window, channels, .. } = *block;
     let (Some(to), Some(from)) = (window.within(held), held.within(window)) else { return };
 
     let stored = channels.list[channel.index].sample_type;
-    let (width, unit) = (extent.x as usize, stored.bytes_per_sample());
+    let (width, unit) = (window.size.width() as usize, stored.bytes_per_sample());
     let before: usize = channels.list[..channel.index].iter().map(|c| c.sample_type.bytes_per_sample()).sum();
     let step = image.info().channels as usize;
     let sign = if negate { -1.0 } else { 1.0 };

@@ -1,5 +1,7 @@
 //! From interleaved images straight to a ZIP-compressed scan-line file.
 
+use std::io::{Seek, SeekFrom, Write};
+
 use exr::compression::Compression;
 use exr::meta::attribute::{self, ChannelDescription, IntegerBounds, LineOrder, SampleType as Stored};
 use exr::meta::header::{Header, ImageAttributes, LayerAttributes};
@@ -8,6 +10,7 @@ use half::slice::HalfFloatSliceExt;
 use upframe_core::{Describe, Encoding, SampleType, View, f16};
 
 use super::zip::Zip;
+use crate::atomic::Sink;
 use crate::error::Fault;
 use crate::metadata::text;
 use crate::pixels::linear_row;
@@ -64,16 +67,16 @@ fn bounds(window: Window) -> Result<IntegerBounds, Fault> {
     Ok(IntegerBounds::new((x, y), (window.size.width() as usize, window.size.height() as usize)))
 }
 
-/// The bytes of the file. The same parts always give the same bytes.
-pub(super) fn encode(parts: Vec<Part<'_>>) -> Result<Vec<u8>, Fault> {
+/// Writes the file. The same parts always give the same bytes.
+pub(super) fn encode(parts: &[Part<'_>], sink: &mut Sink) -> Result<(), Fault> {
     let headers = parts.iter().map(Part::header).collect::<Result<Vec<_>, _>>()?;
-    let mut file = Vec::with_capacity(headers.iter().map(Header::max_pixel_file_bytes).sum::<usize>() + (1 << 16));
-    write_headers(&headers, &mut file).map_err(|error| format!("OpenEXR cannot hold this header: {error}"))?;
-    let mut table = file.len();
-    file.resize(table + 8 * headers.iter().map(|header| header.chunk_count).sum::<usize>(), 0);
+    let mut head = Vec::new();
+    write_headers(&headers, &mut head).map_err(|error| format!("OpenEXR cannot hold this header: {error}"))?;
+    let mut offset = (head.len() + 8 * headers.iter().map(|header| header.chunk_count).sum::<usize>()) as u64;
+    sink.seek(SeekFrom::Start(offset))?;
 
     let (mut zip, mut block) = (Zip::default(), Vec::new());
-    for (number, part) in (0_i32..).zip(&parts) {
+    for (number, part) in (0_i32..).zip(parts) {
         let (order, data) = (part.order(), part.windows.data);
         let mut rows: Vec<_> = part.layers.iter().map(|_| Row::default()).collect();
         for top in (0..data.size.height()).step_by(ROWS as usize) {
@@ -88,19 +91,17 @@ pub(super) fn encode(parts: Vec<Part<'_>>) -> Result<Vec<u8>, Fault> {
                     }
                 }
             }
-            let offset = file.len() as u64;
-            file[table..table + 8].copy_from_slice(&offset.to_le_bytes());
-            table += 8;
-            if parts.len() > 1 {
-                file.extend(number.to_le_bytes());
-            }
             let packed = zip.compress(&block);
-            file.extend(((data.start.y + i64::from(top)) as i32).to_le_bytes());
-            file.extend((packed.len() as u32).to_le_bytes());
-            file.extend_from_slice(packed);
+            let fields = [number, (data.start.y + i64::from(top)) as i32, packed.len() as i32].map(i32::to_le_bytes);
+            let fields = fields[usize::from(parts.len() == 1)..].as_flattened();
+            sink.write_all(fields)?;
+            sink.write_all(packed)?;
+            head.extend(offset.to_le_bytes());
+            offset += (fields.len() + packed.len()) as u64;
         }
     }
-    Ok(file)
+    sink.rewind()?;
+    Ok(sink.write_all(&head)?)
 }
 
 /// The `exr` crate would write custom attributes in the order of a hash map, which differs from run to run.

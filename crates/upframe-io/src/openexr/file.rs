@@ -1,17 +1,19 @@
 //! An open OpenEXR file: its headers, the checks that come before any allocation, and its blocks.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 
 use exr::block::UncompressedBlock;
-use exr::block::chunk::Chunk;
+use exr::block::chunk::{Chunk, CompressedBlock, CompressedScanLineBlock, CompressedTileBlock};
 use exr::compression::Compression;
-use exr::meta::attribute::IntegerBounds;
+use exr::meta::attribute::{ChannelList, IntegerBounds};
 use exr::meta::header::Header;
 use exr::meta::{BlockDescription, MetaData};
 use upframe_core::Size;
 use upframe_core::glam::I64Vec2;
 
+use super::zip::Zip;
 use crate::error::Fault;
 use crate::window::Window;
 
@@ -33,16 +35,26 @@ impl From<exr::error::Error> for Fault {
 }
 
 fn convert(feature: &str, flags: &str) -> Fault {
-    Fault::Problem(format!("cannot read {feature}; convert it first, as with `oiiotool IN.exr {flags} -o OUT.exr`"))
+    let command = format!("oiiotool IN.exr {flags} -o OUT.exr");
+    Fault::Problem(format!("cannot read {feature}; convert it first, as with OpenImageIO 3.1's `{command}`"))
 }
 
 fn subsampled() -> Fault {
-    convert("subsampled (luminance/chroma) channels", "--ch R,G,B")
+    convert("subsampled (luminance/chroma) channels", "--compression zip")
 }
 
 pub(super) fn window(what: &str, bounds: IntegerBounds) -> Result<Window, Fault> {
     let start = I64Vec2::new(bounds.position.0.into(), bounds.position.1.into());
     Ok(Window::new(what, start, I64Vec2::new(bounds.size.0 as i64, bounds.size.1 as i64))?)
+}
+
+/// A DWA block opens with eleven sizes and counts, which the `exr` crate allocates unchecked.
+fn overstates(header: &Header, packed: &[u8]) -> bool {
+    // It codes whole 8x8 squares, and none of its stages doubles their bytes.
+    let block = header.max_block_pixel_size();
+    let most = 2 * (block.0 + 8) * (block.1 + 8) * header.channels.bytes_per_pixel + packed.len();
+    matches!(header.compression, Compression::DWAA(_) | Compression::DWAB(_))
+        && packed.as_chunks().0.iter().take(11).any(|&size| u64::from_le_bytes(size) > most as u64)
 }
 
 pub(super) struct ExrFile {
@@ -51,6 +63,14 @@ pub(super) struct ExrFile {
     /// Where the offset tables start.
     tables: u64,
     length: u64,
+    zip: Zip,
+}
+
+pub(super) struct Block<'a> {
+    pub window: Window,
+    pub channels: &'a ChannelList,
+    /// For each row, each channel's values in turn.
+    pub data: Cow<'a, [u8]>,
 }
 
 /// The full-resolution blocks of a part that has passed its checks.
@@ -66,7 +86,13 @@ impl ExrFile {
         if meta.headers.is_empty() {
             return Err(Fault::damaged("it has no parts"));
         }
-        Ok(Self { tables: reader.stream_position()?, length: reader.get_ref().metadata()?.len(), reader, meta })
+        Ok(Self {
+            tables: reader.stream_position()?,
+            length: reader.get_ref().metadata()?.len(),
+            reader,
+            meta,
+            zip: Zip::default(),
+        })
     }
 
     pub fn headers(&self) -> &[Header] {
@@ -123,8 +149,8 @@ impl ExrFile {
         Ok(Blocks { part, window, offsets })
     }
 
-    /// Decompresses block `index`: for each row, each channel's values in turn.
-    pub fn block(&mut self, blocks: &Blocks, index: usize) -> Result<UncompressedBlock, Fault> {
+    /// Decompresses block `index`.
+    pub fn block(&mut self, blocks: &Blocks, index: usize) -> Result<Block<'_>, Fault> {
         let here = self.reader.stream_position()?;
         self.reader.seek_relative(blocks.offsets[index] as i64 - here as i64)?;
         let chunk = Chunk::read(&mut self.reader, &self.meta)?;
@@ -138,10 +164,30 @@ impl ExrFile {
         if place.level_index != (0, 0).into() || place.tile_index != (index % across, index / across).into() {
             return Err(misplaced());
         }
-        let block = UncompressedBlock::decompress_chunk(chunk, &self.meta, false)?;
-        if block.data.len() != block.index.pixel_size.area() * header.channels.bytes_per_pixel {
-            return Err(Fault::damaged(format!("block {index} has the wrong length")));
-        }
-        Ok(block)
+        let bounds = header.get_absolute_block_pixel_coordinates(place)?;
+        let length = bounds.size.area() * header.channels.bytes_per_pixel;
+        let is_zip =
+            matches!(header.compression, Compression::ZIP1 | Compression::ZIP16) && cfg!(target_endian = "little");
+        let data = match &chunk.compressed_block {
+            // The usual case takes a faster inflater than the `exr` crate's, and allocates less.
+            CompressedBlock::ScanLine(lines) if is_zip && lines.compressed_pixels_le.len() < length => {
+                self.zip.decompress(&lines.compressed_pixels_le, length).map(Cow::Borrowed)
+            }
+            CompressedBlock::ScanLine(CompressedScanLineBlock { compressed_pixels_le: packed, .. })
+            | CompressedBlock::Tile(CompressedTileBlock { compressed_pixels_le: packed, .. })
+                if packed.len() != length && overstates(header, packed) =>
+            {
+                None
+            }
+            _ => Some(UncompressedBlock::decompress_chunk(chunk, &self.meta, false)?.data.into()),
+        };
+        let data = data.filter(|data| data.len() == length);
+        let data = data.ok_or_else(|| Fault::damaged(format!("block {index} does not decompress")))?;
+        let within = window("block", bounds)?;
+        Ok(Block {
+            window: Window { start: blocks.window.start + within.start, ..within },
+            channels: &header.channels,
+            data,
+        })
     }
 }

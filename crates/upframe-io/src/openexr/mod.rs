@@ -3,6 +3,7 @@
 mod attributes;
 mod catalogue;
 mod decode;
+mod deflate;
 mod encode;
 mod file;
 mod read;

@@ -95,12 +95,12 @@ fn read_view(
     let notes = selection.notes.iter().cloned().chain(lossy_guides(file.headers(), &selection)).collect();
     let mut result = FrameFile { path: path.into(), frame, metadata, notes, passes };
 
-    let from_add_on = result.apply_blender_note()?;
+    let note = result.apply_blender_note()?;
     if let Some(camera) = result.frame.settings.camera.as_mut().filter(|_| windows.held != display) {
         camera.projection = windows.display_to_held() * camera.projection;
     }
     if selection.blender_motion {
-        blender::complete_motion(&mut result, from_add_on);
+        blender::complete_motion(&mut result, note.as_ref());
     }
     if result.has(BufferKind::LinearDepth) && result.frame.settings.jitter_offset == JitterOffset::default() {
         result.notes.push(Note::NoJitter);

@@ -175,7 +175,7 @@ impl<'a> Chooser<'a> {
         Ok(match role {
             Role::Colour => match self.channel(&join(&self.layer, "Y")) {
                 Some(luminance) => Some(vec![(luminance, false); 3]),
-                None => self.pass(&self.layer, 3)?,
+                None => self.pass(&self.layer, 3).unwrap_or_default(),
             },
             // A layer that is only a colour pass shares the guides at the top of the file.
             _ => self.all_or_none(&role.channels().iter().map(|&name| name.into()).collect::<Vec<_>>())?,

@@ -6,6 +6,7 @@ use upframe_core::{BufferKind, Describe, Error, Frame, MotionConvention, SampleT
 use super::attributes;
 use super::catalogue::join;
 use super::encode::{Layer, Part, encode};
+use crate::atomic::Sink;
 use crate::error::Fault;
 use crate::metadata::text;
 use crate::write::Picture;
@@ -25,7 +26,7 @@ fn part<'a>(metadata: &Metadata, layers: Vec<Layer<'a>>, options: &WriteOptions)
 }
 
 /// Views with the same windows share one part, which every reader takes. Otherwise each gets its own.
-pub(crate) fn encode_result(pictures: &[Picture<'_>], options: &WriteOptions) -> Result<Vec<u8>, Fault> {
+pub(crate) fn encode_result(pictures: &[Picture<'_>], options: &WriteOptions, sink: &mut Sink) -> Result<(), Fault> {
     let together = pictures.iter().all(|picture| picture.windows.data == pictures[0].windows.data);
     let names = pictures.iter().enumerate().map(|(i, p)| p.metadata.view().unwrap_or_else(|| format!("view{i}")));
     let names: Vec<_> = names.collect();
@@ -52,10 +53,10 @@ pub(crate) fn encode_result(pictures: &[Picture<'_>], options: &WriteOptions) ->
             }
         }
     }
-    encode(parts)
+    encode(&parts, sink)
 }
 
-pub(crate) fn encode_frame(frame: &Frame<View<'_>>, options: &WriteOptions) -> Result<Vec<u8>, Fault> {
+pub(crate) fn encode_frame(frame: &Frame<View<'_>>, options: &WriteOptions, sink: &mut Sink) -> Result<(), Fault> {
     let size = frame.colour().info().size;
     if frame.get(BufferKind::Motion).is_some() && frame.settings.motion != MotionConvention::default() {
         return Err(Error::invalid("motion", format!("{:?}", frame.settings.motion), "the default convention").into());
@@ -77,5 +78,5 @@ pub(crate) fn encode_frame(frame: &Frame<View<'_>>, options: &WriteOptions) -> R
         layers.push(Layer { image, names: names.iter().map(|&name| name.into()).collect(), sample });
     }
     let own = attributes::from_settings(&frame.settings)?;
-    encode(vec![part(&Metadata { own, ..Metadata::new(size, SampleType::F32) }, layers, options)])
+    encode(&[part(&Metadata { own, ..Metadata::new(size, SampleType::F32) }, layers, options)], sink)
 }
