@@ -123,12 +123,19 @@ pub struct Plan<'a> {
     stage_starts: ArrayVec<usize, MAX_PASSES>,
     /// A bit for each image written in the current stage.
     written: u64,
+    stage_ended: bool,
 }
 
 impl<'a> Plan<'a> {
     pub(crate) fn new(arena: &'a Bump, output: ImageInfo) -> Self {
-        let mut plan =
-            Self { arena, images: ArrayVec::new(), passes: ArrayVec::new(), stage_starts: ArrayVec::new(), written: 0 };
+        let mut plan = Self {
+            arena,
+            images: ArrayVec::new(),
+            passes: ArrayVec::new(),
+            stage_starts: ArrayVec::new(),
+            written: 0,
+            stage_ended: true,
+        };
         plan.declare(output, Place::Output);
         plan
     }
@@ -156,6 +163,11 @@ impl<'a> Plan<'a> {
         const { assert!(!std::mem::needs_drop::<K>()) };
         let access = survey(&kernel);
         self.add(self.arena.alloc(kernel), access, std::any::type_name::<K>());
+    }
+
+    /// Makes the next pass the first of a new stage.
+    pub fn end_stage(&mut self) {
+        self.stage_ended = true;
     }
 
     /// Every image, by [`Slot::index`].
@@ -187,7 +199,7 @@ impl<'a> Plan<'a> {
         let size = access.writes.first().expect("a kernel stores something").size();
 
         let waits = access.reads().any(|slot| matches!(place(slot), Place::Kept(..)) && fresh(self.written, slot));
-        if waits || self.passes.is_empty() {
+        if std::mem::take(&mut self.stage_ended) || waits {
             self.stage_starts.push(self.passes.len());
             self.written = 0;
         }

@@ -52,6 +52,7 @@ pub(crate) fn measure(plan: &mut Plan<'_>, frame: &Frame<Slot>, previous: Option
         pre_exposure: settings.pre_exposure,
         pre_exposure_step: previous.map_or(0.0, |previous| settings.pre_exposure / previous.pre_exposure),
     });
+    plan.end_stage();
     result
 }
 

@@ -3,12 +3,19 @@
 #![expect(clippy::needless_range_loop, reason = "iterator adapters may fail to inline into kernels")]
 
 mod exposure;
+mod geometry;
+mod network;
 mod pixel;
 mod sharpen;
+mod shot;
 mod spatial;
+mod temporal;
 mod upscaler;
 
+#[doc(hidden)]
+pub use network::Layer;
 pub use spatial::Spatial;
+pub use temporal::Temporal;
 pub use upframe_core::*;
 #[cfg(feature = "wgpu")]
 pub use upframe_kernel::gpu::{self, Gpu};

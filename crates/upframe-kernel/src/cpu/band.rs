@@ -76,7 +76,7 @@ impl Stage<'_> {
 
     fn row(&self, pass: &Pass<'_>, y: i32, rings: &[Ring<'_>; MAX_IMAGES], sinks: &mut Sinks<'_>) {
         let writes = &pass.access.writes;
-        let mut sinks: ArrayVec<_, 4> =
+        let mut sinks: ArrayVec<_, 6> =
             sinks.iter_mut().filter(|sink| sink.rows.contains(&y) && writes.contains(&sink.image)).collect();
         let width = pass.size.width() as usize;
         let run = if sinks.is_empty() { width } else { RUN };

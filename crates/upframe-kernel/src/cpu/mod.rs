@@ -1,7 +1,6 @@
 //! The CPU back end: SIMD lanes along a row, passes taking turns over a few rows, and a band of rows to a thread.
 
 #![expect(unsafe_code, reason = "this is the SIMD layer")]
-#![expect(clippy::needless_range_loop, reason = "iterator adapters may fail to inline")]
 
 mod band;
 mod kept;

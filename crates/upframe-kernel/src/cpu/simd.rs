@@ -85,7 +85,7 @@ impl<S: Simd> Real for Float<S> {
 /// What `fearless_simd` has no portable form of. The defaults serve instruction sets that lack these instructions.
 pub(crate) trait Extras: Simd {
     #[inline(always)]
-    fn from_halves(self, from: &[f16]) -> Self::f32s {
+    fn widen_halves(self, from: &[f16]) -> Self::f32s {
         let bits = Self::u32s::from_fn(
             self,
             #[inline(always)]
@@ -100,7 +100,7 @@ pub(crate) trait Extras: Simd {
     }
 
     #[inline(always)]
-    fn to_halves(self, value: Self::f32s, to: &mut [f16]) {
+    fn narrow_to_halves(self, value: Self::f32s, to: &mut [f16]) {
         to[..Self::f32s::LEN].convert_from_f32_slice(value.as_slice());
     }
 
@@ -141,7 +141,7 @@ mod x86 {
         ($set:ident, $lanes:literal, $widen:ident, $narrow:ident, |$value:ident, $pattern:ident| $shuffle:expr) => {
             impl Extras for $set {
                 #[inline(always)]
-                fn from_halves(self, from: &[f16]) -> Self::f32s {
+                fn widen_halves(self, from: &[f16]) -> Self::f32s {
                     let halves =
                         bytemuck::pod_read_unaligned::<[u8; 2 * $lanes]>(bytemuck::cast_slice(&from[..$lanes]));
                     // SAFETY: `self` proves the instruction set, and any bytes are a valid integer vector.
@@ -149,10 +149,11 @@ mod x86 {
                 }
 
                 #[inline(always)]
-                fn to_halves(self, value: Self::f32s, to: &mut [f16]) {
-                    // SAFETY: `self` proves the instruction set, and any bytes are valid halves.
-                    let halves: [f16; $lanes] =
-                        unsafe { std::mem::transmute_copy(&$narrow::<_MM_FROUND_TO_NEAREST_INT>(value.into())) };
+                fn narrow_to_halves(self, value: Self::f32s, to: &mut [f16]) {
+                    // SAFETY: `self` proves the instruction set.
+                    let packed = unsafe { $narrow::<_MM_FROUND_TO_NEAREST_INT>(value.into()) };
+                    // SAFETY: any bytes are valid halves, and the sizes agree.
+                    let halves: [f16; $lanes] = unsafe { std::mem::transmute(packed) };
                     to[..$lanes].copy_from_slice(&halves);
                 }
 
@@ -198,12 +199,12 @@ impl<S: Extras> Lanes for Wide<S> {
 
     #[inline(always)]
     fn load_half(self, from: &[f16]) -> Float<S> {
-        Float(self.0.from_halves(from))
+        Float(self.0.widen_halves(from))
     }
 
     #[inline(always)]
     fn store_half(self, value: Float<S>, to: &mut [f16]) {
-        self.0.to_halves(value.0, to);
+        self.0.narrow_to_halves(value.0, to);
     }
 
     #[inline(always)]

@@ -1,0 +1,102 @@
+//! What training minimises: the logarithms of error, flicker and perceived error as displayed, and lost light.
+//!
+//! Logarithms make a tenth off any scene's error worth the same, whether the scene is easy or hard.
+
+use upframe::Image;
+
+/// The weights of flicker, of the blurred absolute error that stands in for FLIP, and of each per cent of lost light.
+const FLICKER: f32 = 0.35;
+const PERCEIVED: f32 = 0.6;
+const LIGHT: f32 = 0.02;
+/// Errors far below these are not worth chasing.
+const FLOORS: [f32; 3] = [2e-4, 2e-4, 3e-3];
+/// Light is counted up to this, as `measure::mean_brightness` does.
+const BRIGHT: f32 = 8.0;
+
+/// One frame to score.
+pub struct Shown<'a> {
+    pub result: Image,
+    pub truth: &'a Image,
+    /// The display's exposure.
+    pub gain: f32,
+    /// How much it counts.
+    pub weight: f32,
+}
+
+/// x / (1 + x), then a square root that is close to the sRGB curve; and the slope of that.
+fn display(light: f32) -> (f32, f32) {
+    let inverse = 1.0 / (1.0 + light);
+    let shown = (light * inverse + 0.0015).sqrt();
+    (shown, 0.5 * inverse * inverse / shown)
+}
+
+/// A binomial blur of interleaved RGB with black beyond the edges, which is its own adjoint.
+fn blur(values: &[f32], width: usize) -> Vec<f32> {
+    let row = 3 * width;
+    let mut across: Vec<f32> = values.iter().map(|value| 0.5 * value).collect();
+    for (to, from) in across.chunks_mut(row).zip(values.chunks(row)) {
+        add(&mut to[3..], from, 0.25);
+        add(to, &from[3..], 0.25);
+    }
+    let mut down: Vec<f32> = across.iter().map(|value| 0.5 * value).collect();
+    add(&mut down[row..], &across, 0.25);
+    add(&mut down, &across[row..], 0.25);
+    down
+}
+
+fn add(to: &mut [f32], from: &[f32], factor: f32) {
+    to.iter_mut().zip(from).for_each(|(to, from)| *to += factor * from);
+}
+
+fn total(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
+    let mut sums = [0.0; 16];
+    values.chunks(16).for_each(|chunk| sums.iter_mut().zip(chunk).for_each(|(sum, &value)| *sum += term(value)));
+    sums.iter().sum()
+}
+
+/// The loss of consecutive RGB frames, and its gradient in each one's values.
+pub fn loss(frames: &[Shown<'_>]) -> (f32, Vec<Vec<f32>>) {
+    let width = frames[0].truth.size().width() as usize;
+    let count = frames.iter().map(|frame| frame.weight * frame.truth.samples().len() as f32).sum::<f32>();
+    let errors: Vec<Vec<f32>> = frames
+        .iter()
+        .map(|frame| {
+            let pairs = frame.result.samples().iter().zip(frame.truth.samples());
+            pairs.map(|(result, truth)| display(result * frame.gain).0 - display(truth * frame.gain).0).collect()
+        })
+        .collect();
+    let change = |t: usize| errors[t].iter().zip(&errors[t.max(1) - 1]).map(|(now, last)| now - last).collect();
+    let changes: Vec<Vec<f32>> = (0..frames.len()).map(change).collect();
+    let blurred: Vec<_> = errors.iter().map(|error| blur(error, width)).collect();
+    // Where the frame before counts for less, so does the change from it.
+    let change_weight = |t: usize| frames[t].weight.min(frames[t.max(1) - 1].weight);
+
+    let mean = |term: &dyn Fn(usize) -> f32| (0..frames.len()).map(term).sum::<f32>() / count;
+    let error = mean(&|t| frames[t].weight * total(&errors[t], |e| e * e)) + FLOORS[0];
+    let flicker = mean(&|t| change_weight(t) * total(&changes[t], |e| e * e)) + FLOORS[1];
+    let perceived = mean(&|t| frames[t].weight * total(&blurred[t], f32::abs)) + FLOORS[2];
+    let light =
+        |image: &Image, t: usize| frames[t].weight * total(image.samples(), |x| (x * frames[t].gain).min(BRIGHT));
+    let wanted = mean(&|t| light(frames[t].truth, t)) + 0.05;
+    let lost = (mean(&|t| light(&frames[t].result, t)) + 0.05) / wanted - 1.0;
+    // Quadratic within a per cent, and linear beyond.
+    let lost_root = (1.0 + (100.0 * lost).powi(2)).sqrt();
+
+    let gradients = frames.iter().enumerate().map(|(t, frame)| {
+        let signs: Vec<_> = blurred[t].iter().map(|e| (e * 500.0).clamp(-1.0, 1.0)).collect();
+        let mut gradient = vec![0.0; signs.len()];
+        add(&mut gradient, &blur(&signs, width), PERCEIVED * frame.weight / perceived);
+        add(&mut gradient, &errors[t], 2.0 * frame.weight / error);
+        add(&mut gradient, &changes[t], 2.0 * FLICKER * change_weight(t) / flicker);
+        if let Some(next) = changes.get(t + 1) {
+            add(&mut gradient, next, -2.0 * FLICKER * change_weight(t + 1) / flicker);
+        }
+        let push = LIGHT * 1e4 * lost / lost_root * frame.weight / wanted;
+        for (gradient, result) in gradient.iter_mut().zip(frame.result.samples()) {
+            let light = result * frame.gain;
+            *gradient = (*gradient * display(light).1 + if light < BRIGHT { push } else { 0.0 }) * frame.gain / count;
+        }
+        gradient
+    });
+    (error.ln() + FLICKER * flicker.ln() + PERCEIVED * perceived.ln() + LIGHT * lost_root, gradients.collect())
+}

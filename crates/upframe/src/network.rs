@@ -1,0 +1,87 @@
+//! The pieces of the tiny networks that set the filters' gains.
+
+use upframe_kernel::{Machine, Real, Vector, each};
+
+/// The shape of one layer, for the trainer. Its weights are `outputs` biases, then `outputs` for each input.
+#[derive(Clone, Copy, Debug)]
+pub struct Layer {
+    /// Where its weights start.
+    pub at: usize,
+    /// How many numbers it takes.
+    pub inputs: usize,
+    /// How many it gives.
+    pub outputs: usize,
+    /// Whether it sets gains rather than feeding another layer.
+    pub last: bool,
+}
+
+impl Layer {
+    /// Where the next layer's weights start.
+    pub const fn end(self) -> usize {
+        self.at + (self.inputs + 1) * self.outputs
+    }
+}
+
+/// A layer of `I` inputs and `O` outputs whose weights start at this index.
+#[derive(Clone, Copy)]
+pub(crate) struct Dense<const I: usize, const O: usize>(pub usize);
+
+impl<const I: usize, const O: usize> Dense<I, O> {
+    /// The layer whose weights follow this one's.
+    pub const fn then<const J: usize, const P: usize>(self) -> Dense<J, P> {
+        Dense(self.end())
+    }
+
+    pub const fn end(self) -> usize {
+        self.layer(false).end()
+    }
+
+    pub const fn layer(self, last: bool) -> Layer {
+        Layer { at: self.0, inputs: I, outputs: O, last }
+    }
+
+    #[inline(always)]
+    pub fn linear<M: Machine>(self, m: &M, weights: &[f32], input: Vector<M::F, I>) -> Vector<M::F, O> {
+        m.dense(weights, self.0, input)
+    }
+
+    #[inline(always)]
+    pub fn rectified<M: Machine>(self, m: &M, weights: &[f32], input: Vector<M::F, I>) -> Vector<M::F, O> {
+        self.linear(m, weights, input).at_least(0.0)
+    }
+}
+
+/// The floats of a little-endian weights file.
+pub(crate) const fn weights<const N: usize>(bytes: &[u8]) -> [f32; N] {
+    let mut floats = [0.0; N];
+    let mut i = 0;
+    // A file of another length is one from before a change of shape, which the trainer must still be able to build with.
+    while i < N && bytes.len() == 4 * N {
+        floats[i] = f32::from_le_bytes([bytes[4 * i], bytes[4 * i + 1], bytes[4 * i + 2], bytes[4 * i + 3]]);
+        i += 1;
+    }
+    floats
+}
+
+/// `value / (|value| + scale)`: from −1 to 1, and half of that at `scale`.
+#[inline(always)]
+pub(crate) fn squash<F: Real>(value: F, scale: F) -> F {
+    value / (value.abs() + scale)
+}
+
+/// An S-curve that is 0 below −2 and 1 above 2, so that a gain can be fully off.
+#[inline(always)]
+pub(crate) fn gate<F: Real>(value: F) -> F {
+    let x = value.within(-2.0, 2.0);
+    x.mul_add(x.abs().affine(-0.125, 0.5), x.constant(0.5))
+}
+
+/// The elements of `a`, then those of `b`.
+#[inline(always)]
+pub(crate) fn join<F: Copy, const A: usize, const B: usize, const N: usize>(
+    a: Vector<F, A>,
+    b: Vector<F, B>,
+) -> Vector<F, N> {
+    const { assert!(N == A + B) };
+    each!(|i| if i < A { a[i] } else { b[i - A] })
+}
