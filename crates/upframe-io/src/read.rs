@@ -70,6 +70,15 @@ impl FrameFile {
         Self::read_some(path.as_ref(), options, usize::MAX)
     }
 
+    /// Whether a file says that it follows a cut, from its header alone.
+    pub fn follows_cut(path: impl AsRef<Path>) -> Result<bool> {
+        let cut = Format::open(path.as_ref()).and_then(|(format, file)| match format {
+            Format::Exr => openexr::follows_cut(file),
+            Format::Png => Ok(false),
+        });
+        cut.map_err(|fault| fault.at("read", path.as_ref()))
+    }
+
     fn read_some(path: &Path, options: &ReadOptions, most: usize) -> Result<Vec<Self>> {
         let views = Format::open(path).and_then(|(format, file)| match format {
             Format::Exr => openexr::read(path, file, options, most),

@@ -6,6 +6,7 @@ mod exposure;
 mod geometry;
 mod network;
 mod pixel;
+pub mod rewind;
 mod sharpen;
 mod shot;
 mod spatial;

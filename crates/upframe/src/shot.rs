@@ -15,6 +15,13 @@ pub(crate) struct Past {
     pub settings: FrameSettings,
 }
 
+impl Past {
+    /// That of a frame which left no kept images.
+    pub fn bare(render: Size, settings: FrameSettings) -> Self {
+        Self { side: 0, render, output: render, settings }
+    }
+}
+
 /// A kept image in two copies that change places every frame.
 #[derive(Clone, Copy)]
 pub(crate) struct Pair {

@@ -12,5 +12,5 @@ mod write;
 mod zip;
 
 pub(crate) use attributes::is_custom;
-pub(crate) use read::{fingerprint, read};
+pub(crate) use read::{fingerprint, follows_cut, read};
 pub(crate) use write::{encode_frame, encode_result};

@@ -16,7 +16,7 @@ use super::{attributes, decode};
 use crate::error::{Fault, list};
 use crate::metadata::{string, text};
 use crate::window::Windows;
-use crate::{FrameFile, Metadata, Note, ReadOptions, Role, blender, fingerprint};
+use crate::{BlenderNote, FrameFile, Metadata, Note, ReadOptions, Role, blender, fingerprint};
 
 /// The most views that are read from one file.
 const MAX_VIEWS: usize = 64;
@@ -26,6 +26,16 @@ pub(crate) fn fingerprint(reader: BufReader<File>) -> Result<Option<String>, Fau
         Some(AttributeValue::Text(text)) => Some(string(text)),
         _ => None,
     })
+}
+
+pub(crate) fn follows_cut(reader: BufReader<File>) -> Result<bool, Fault> {
+    let file = ExrFile::open(reader)?;
+    let own = &file.headers()[0].own_attributes;
+    let note = match own.other.get(b"Note".as_slice()) {
+        Some(AttributeValue::Text(text)) => BlenderNote::parse(&string(text))?,
+        _ => None,
+    };
+    Ok(note.map_or(attributes::settings(own)?.reset, |note| note.reset))
 }
 
 /// Reads the chosen view, or else the first `most`.

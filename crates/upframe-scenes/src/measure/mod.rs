@@ -17,6 +17,23 @@ pub fn display(linear: f32) -> f32 {
     if x < 0.003_130_8 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 }
 }
 
+/// The light that [`display`] shows as a finished picture's linear value, so that its tones are not compressed twice.
+pub fn light_of_finished(linear: f32) -> f32 {
+    let x = linear.clamp(0.0, 0.999_999);
+    x / (1.0 - x)
+}
+
+/// A [`flip_map`] as an sRGB picture: black for no error, through purple and orange, to pale yellow for the most.
+pub fn heat_map(errors: &Image) -> Image<u8> {
+    const RAMP: [[f32; 3]; 5] =
+        [[0.0; 3], [80.0, 20.0, 130.0], [190.0, 50.0, 110.0], [250.0, 140.0, 60.0], [255.0, 255.0, 200.0]];
+    Image::from_fn(errors.size(), |x, y| {
+        let place = errors.pixel(x, y)[0].clamp(0.0, 1.0) * 4.0;
+        let step = (place as usize).min(3);
+        Vec3A::from(RAMP[step]).lerp(RAMP[step + 1].into(), place - step as f32).to_array().map(|value| value as u8)
+    })
+}
+
 fn compress(linear: f32) -> f32 {
     let x = linear.clamp(0.0, f32::MAX);
     x / (1.0 + x)

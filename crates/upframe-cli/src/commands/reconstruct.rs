@@ -1,0 +1,151 @@
+//! `upframe upscale`.
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use rayon::ThreadPool;
+use upframe::{AnyDevice, BufferKind, Describe, ImageInfo, Size, Upscaler};
+use upframe_io::{FrameFile, Purpose};
+
+use super::method::Method;
+use crate::batch::{Batch, History, Job, Task, Worker};
+use crate::options::{Device, Input, Output, Resize, fraction};
+use crate::report::{Report, note};
+
+#[derive(Args)]
+pub struct Upscale {
+    #[command(flatten)]
+    common: Reconstruct,
+    /// [default: temporal for frames with depth and motion, else spatial]
+    #[arg(long, ignore_case = true)]
+    method: Option<Method>,
+}
+
+impl Upscale {
+    pub fn run(self, pool: &ThreadPool) -> Result<Report> {
+        self.common.run(self.method, 2.0, pool)
+    }
+}
+
+#[derive(Args)]
+struct Reconstruct {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    resize: Resize,
+    /// From 0 (off) to 1
+    #[arg(long, value_name = "S", default_value = "0", value_parser = fraction, allow_negative_numbers = true)]
+    sharpness: f32,
+    /// Use no later frame; each shot then opens soft
+    #[arg(long)]
+    no_warm_up: bool,
+    #[command(flatten)]
+    device: Device,
+}
+
+impl Reconstruct {
+    fn run(self, asked: Option<Method>, default_scale: f64, pool: &ThreadPool) -> Result<Report> {
+        let (sequence, chosen) = self.input.open()?;
+        let (path, purpose) = (&sequence.entries()[chosen.start].path, asked.map_or(Purpose::Upscale, Method::purpose));
+        let read = || FrameFile::read_views(path, &self.input.part.reading(purpose));
+        let (first, device) = pool.join(read, || self.device.open());
+        let (first, device) = (first?, device?);
+
+        let method = asked.unwrap_or_else(|| choose(&first[0]));
+        let render = first[0].metadata().display_size();
+        let scaled = || render.scaled(self.resize.scale.unwrap_or(default_scale));
+        let size =
+            self.resize.size.map_or_else(scaled, Ok).with_context(|| format!("{}: its result", path.display()))?;
+        if is_stretched(render, size) {
+            note(format_args!("{render} and {size} differ in shape, so the picture is stretched"));
+        }
+        let render = self.resize.size.is_none().then_some(render);
+        let job = Reconstruction { method, size, render, sharpness: self.sharpness };
+        job.accept(&first[0])?;
+
+        let history = match method {
+            Method::Spatial => History::None,
+            _ if self.no_warm_up => History::Earlier,
+            _ => History::EarlierAndLater,
+        };
+        // A frame that was read with its depth may be held in another window.
+        let reusable = purpose == method.purpose() || first[0].pixels().get(BufferKind::LinearDepth).is_none();
+        let batch = Batch {
+            sequence: &sequence,
+            chosen,
+            reading: self.input.part.reading(method.purpose()),
+            history,
+            first: reusable.then_some(first),
+            companions: Vec::new(),
+            spared: &[],
+            output: &self.output,
+        };
+        let mut report = batch.run(&job, &device, pool)?;
+        report.facts["size"] = <[u32; 2]>::from(size).as_slice().into();
+        Ok(report)
+    }
+}
+
+fn choose(file: &FrameFile) -> Method {
+    if file.supports_history() {
+        note("using the temporal method: the frames have depth and motion");
+        return Method::Temporal;
+    }
+    note("using the spatial method: the temporal one needs both depth and motion");
+    Method::Spatial
+}
+
+/// Whether the two differ in shape by more than rounding explains.
+fn is_stretched(render: Size, output: Size) -> bool {
+    let ([width, height], [wide, high]) = (render.to_f32(), output.to_f32());
+    (width * high - height * wide).abs() > (wide + high).max(0.02 * width * high)
+}
+
+#[derive(Debug)]
+struct Reconstruction {
+    method: Method,
+    size: Size,
+    /// The size of every frame, unless `--size` lets it vary.
+    render: Option<Size>,
+    sharpness: f32,
+}
+
+impl Job for Reconstruction {
+    fn name(&self) -> &'static str {
+        self.method.name()
+    }
+
+    fn options(&self) -> String {
+        format!("{} {} {}", self.name(), self.size, self.sharpness)
+    }
+
+    fn accept(&self, file: &FrameFile) -> Result<Size> {
+        let (path, found) = (file.path().display(), file.metadata().display_size());
+        let needed = self.render.unwrap_or(found);
+        ensure!(found == needed, "{path}: found {found}, but the first frame is {needed}; for mixed sizes pass --size");
+        if self.method == Method::Temporal {
+            file.require_history()?;
+        }
+        let check = || {
+            let output = file.metadata().resized(self.size)?.size();
+            self.method.needs().check(&file.frame(), ImageInfo { size: output, ..file.frame().colour().info() })
+        };
+        check().with_context(|| path.to_string())?;
+        Ok(self.size)
+    }
+
+    fn worker(&self, device: AnyDevice) -> Result<Box<dyn Worker + '_>> {
+        Ok(Box::new(self.method.on(device, self.sharpness)?))
+    }
+}
+
+impl Worker for Box<dyn Upscaler<AnyDevice> + Send> {
+    fn compute(&mut self, task: Task<'_>) -> Result<()> {
+        Ok(self.upscale(&task.frame, task.output)?)
+    }
+
+    fn device(&mut self) -> &mut AnyDevice {
+        self.device_mut()
+    }
+}
