@@ -2,6 +2,7 @@
 
 #![expect(clippy::needless_range_loop, reason = "iterator adapters may fail to inline into kernels")]
 
+pub mod colour;
 mod exposure;
 mod geometry;
 mod network;

@@ -1,5 +1,6 @@
 //! The library as a renderer uses it. Each test is written once and runs on every back end.
 
+mod colour;
 mod devices;
 mod shared;
 mod spatial;

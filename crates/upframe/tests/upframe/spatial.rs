@@ -3,7 +3,7 @@
 use upframe::{AnyDevice, Encoding, Feature, Frame, Image, JitterOffset, Rect, Size, Spatial, Upscaler, f16};
 
 use crate::devices::{on_both_back_ends, reference};
-use crate::shared::{data, read};
+use crate::shared::{data, read, with_shared_files};
 
 fn size(width: u32, height: u32) -> Size {
     Size::new(width, height).unwrap()
@@ -50,18 +50,7 @@ fn matches_amd(device: &AnyDevice) {
     }
 }
 
-#[test]
-#[ignore = "needs ../shared"]
-fn matches_amd_on_the_cpu() {
-    matches_amd(&crate::devices::cpu());
-}
-
-#[cfg(feature = "wgpu")]
-#[test]
-#[ignore = "needs ../shared and a Vulkan device"]
-fn matches_amd_on_the_gpu() {
-    matches_amd(&crate::devices::gpu());
-}
+with_shared_files!(matches_amd);
 
 fn agrees_with_plain_arithmetic(device: &AnyDevice) {
     let input = scene(size(41, 23));
