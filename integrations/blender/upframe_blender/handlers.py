@@ -7,13 +7,24 @@ from bpy.types import Camera, Depsgraph, FCurve, Object, Scene
 
 from . import camera, note, switch
 
-#: For each scene that is rendering, the values to put back: holder, attribute, value.
-_borrowed: dict[str, list[tuple[Any, str, object]]] = {}
+
+class Loan:
+    """Values that were changed, and are owed back."""
+
+    def __init__(self) -> None:
+        self.owed: list[tuple[Any, str, object]] = []
+
+    def set(self, holder: Any, name: str, value: object) -> None:
+        self.owed.append((holder, name, getattr(holder, name)))
+        setattr(holder, name, value)
+
+    def repay(self) -> None:
+        while self.owed:
+            setattr(*self.owed.pop())
 
 
-def _borrow(scene: Scene, holder: Any, name: str, value: object) -> None:
-    _borrowed[scene.name_full].append((holder, name, getattr(holder, name)))
-    setattr(holder, name, value)
+#: For each scene that is rendering, its changes to the camera and to the note.
+_rendering: dict[str, tuple[Loan, Loan]] = {}
 
 
 def _shift_curves(data: Camera) -> list[FCurve]:
@@ -49,21 +60,26 @@ def _active_camera(scene: Scene) -> Object | None:
 def begin(scene: Scene, *_: object) -> None:
     if scene.upframe.enabled:
         switch.turn_on(scene)
-        _borrowed.setdefault(scene.name_full, [])
+        _rendering.setdefault(scene.name_full, (Loan(), Loan()))
 
 
 @persistent
-def give_back(scene: Scene, *_: object) -> None:
-    changes = _borrowed.get(scene.name_full, [])
-    while changes:
-        setattr(*changes.pop())
+def restore_camera(scene: Scene, *_: object) -> None:
+    if scene.name_full in _rendering:
+        _rendering[scene.name_full][0].repay()
+
+
+@persistent
+def restore(scene: Scene, *_: object) -> None:
+    for loan in _rendering.get(scene.name_full, ()):
+        loan.repay()
 
 
 @persistent
 def jitter(scene: Scene, depsgraph: Depsgraph) -> None:
-    if scene.name_full not in _borrowed or depsgraph.mode != "RENDER" or not (active := _active_camera(scene)):
+    if scene.name_full not in _rendering or depsgraph.mode != "RENDER" or not (active := _active_camera(scene)):
         return
-    give_back(scene)
+    camera_loan, note_loan = _rendering[scene.name_full]
     render, frame, placed = scene.render, scene.frame_current, active.evaluated_get(depsgraph)
     fields = {"jitter": [0.0, 0.0]}
 
@@ -77,28 +93,33 @@ def jitter(scene: Scene, depsgraph: Depsgraph) -> None:
         across, up = film.shift(offset)
         shift = {"shift_x": placed.data.shift_x + across, "shift_y": placed.data.shift_y + up}
         for curve in _shift_curves(active.data):
-            _borrow(scene, curve, "mute", True)
+            camera_loan.set(curve, "mute", True)
         for name, value in shift.items():
-            _borrow(scene, active.data, name, value)
+            camera_loan.set(active.data, name, value)
         _keep_animated(active.data)
 
+    # Only a frame's first call writes the note. Later ones come from within Cycles, where a change to the scene can
+    # leave a stereo view blank.
+    if note_loan.owed:
+        return
     if any(marker.camera and marker.frame == frame for marker in scene.timeline_markers):
         fields["reset"] = [1]
     user_text = render.stamp_note_text if render.use_stamp_note else ""
-    _borrow(scene, render, "stamp_note_text", note.compose(fields, user_text))
-    _borrow(scene, render, "use_stamp_note", True)
+    note_loan.set(render, "stamp_note_text", note.compose(fields, user_text))
+    note_loan.set(render, "use_stamp_note", True)
     _keep_animated(scene)
 
 
 @persistent
 def end(scene: Scene, *_: object) -> None:
-    give_back(scene)
-    _borrowed.pop(scene.name_full, None)
+    restore(scene)
+    _rendering.pop(scene.name_full, None)
 
 
 HOOKS = (
     ("render_init", begin),
-    ("frame_change_pre", give_back),
+    ("render_pre", restore),
+    ("frame_change_pre", restore_camera),
     ("frame_change_post", jitter),
     ("render_complete", end),
     ("render_cancel", end),

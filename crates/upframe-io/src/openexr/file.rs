@@ -34,13 +34,13 @@ impl From<exr::error::Error> for Fault {
     }
 }
 
-fn convert(feature: &str, flags: &str) -> Fault {
-    let command = format!("oiiotool IN.exr {flags} -o OUT.exr");
-    Fault::Problem(format!("cannot read {feature}; convert it first, as with OpenImageIO 3.1's `{command}`"))
+fn convert(feature: &str, arguments: &str) -> Fault {
+    let command = format!("oiiotool {arguments} -o OUT.exr");
+    Fault::Problem(format!("cannot read {feature}; convert it first, as with OpenImageIO 3.2's `{command}`"))
 }
 
 fn subsampled() -> Fault {
-    convert("subsampled (luminance/chroma) channels", "--compression zip")
+    convert("subsampled (luminance/chroma) channels", "--oiioattrib openexr:core 0 IN.exr --compression zip")
 }
 
 pub(super) fn window(what: &str, bounds: IntegerBounds) -> Result<Window, Fault> {
@@ -103,13 +103,13 @@ impl ExrFile {
     pub fn check(&self, part: usize) -> Result<Window, Fault> {
         let header = &self.meta.headers[part];
         if header.deep || (self.meta.requirements.has_deep_data && self.meta.headers.len() == 1) {
-            return Err(convert("deep data", "--flatten"));
+            return Err(convert("deep data", "IN.exr --flatten"));
         }
         if header.channels.list.iter().any(|channel| channel.sampling != (1, 1).into()) {
             return Err(subsampled());
         }
         if matches!(header.compression, Compression::HTJ2K32 | Compression::HTJ2K256) {
-            return Err(convert("HTJ2K compression", "--compression zip"));
+            return Err(convert("HTJ2K compression", "IN.exr --compression zip"));
         }
         let data = window("data window", header.data_window())?;
         let block = header.max_block_pixel_size();
