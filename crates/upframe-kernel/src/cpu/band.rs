@@ -5,6 +5,7 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 use upframe_core::Size;
 
+use super::ahead::{Ahead, prefetch};
 use super::lanes::{InstructionSet, MAX_LANES};
 use super::ring::Ring;
 use super::sink::Sink;
@@ -64,17 +65,28 @@ impl Stage<'_> {
             rings[i] = Ring::new(memory, image.size(), image.channels(), rows[i]);
         }
 
+        let runs = |pass: &Pass<'_>| (pass.size.width() as usize).div_ceil(RUN) * pass.size.height() as usize;
+        let delivering = self
+            .schedule
+            .passes
+            .iter()
+            .filter(|pass| sinks.iter().any(|sink| pass.access.writes.contains(&sink.image)));
+        let runs_a_step = delivering.map(runs).sum::<usize>().div_ceil(self.schedule.steps as usize).max(1);
+        let (mut ahead, mut span) = (Ahead::default(), Span { rings, wholes: *self.wholes, columns: 0..0, y: 0 });
         self.schedule.walk(steps, |task, rows| match task {
             Task::Fetch(image) => {
                 if let Some(view) = &self.wholes[image.index()].view {
-                    self.set.run(Import { view, ring: &rings[image.index()], rows });
+                    ahead.expect(*view, &rows, runs_a_step);
+                    self.set.run(Import { view, ring: &span.rings[image.index()], rows });
                 }
             }
-            Task::Compute(i) => rows.for_each(|y| self.row(&self.schedule.passes[i], y, &rings, &mut sinks)),
+            Task::Compute(i) => {
+                rows.for_each(|y| self.row(&self.schedule.passes[i], y, &mut span, &mut sinks, &mut ahead))
+            }
         });
     }
 
-    fn row(&self, pass: &Pass<'_>, y: i32, rings: &[Ring<'_>; MAX_IMAGES], sinks: &mut Sinks<'_>) {
+    fn row(&self, pass: &Pass<'_>, y: i32, span: &mut Span<'_>, sinks: &mut Sinks<'_>, ahead: &mut Ahead<'_>) {
         let writes = &pass.access.writes;
         let mut sinks: ArrayVec<_, 6> =
             sinks.iter_mut().filter(|sink| sink.rows.contains(&y) && writes.contains(&sink.image)).collect();
@@ -82,15 +94,20 @@ impl Stage<'_> {
         let run = if sinks.is_empty() { width } else { RUN };
         for x in (0..width).step_by(run) {
             let columns = x as i32..(x + run).min(width) as i32;
-            pass.kernel.run_span(self.set, &Span { rings, wholes: self.wholes, columns: columns.clone(), y });
+            if !sinks.is_empty() {
+                ahead.advance();
+                sinks.iter().for_each(|sink| prefetch(sink.after(y, &columns)));
+            }
+            (span.columns, span.y) = (columns.clone(), y);
+            pass.kernel.run_span(self.set, span);
             for sink in &mut sinks {
-                let (ring, layout) = (&rings[sink.image.index()], &sink.layout.clone());
+                let (ring, layout) = (&span.rings[sink.image.index()], &sink.layout.clone());
                 self.set.run(Export { ring, layout, pixels: sink.pixels(y, &columns), x: columns.start, y });
             }
         }
         sinks.iter_mut().for_each(|sink| sink.finish_row(y));
         for image in writes.iter().filter(|image| matches!(self.schedule.images[image.index()].1, Place::Local(_))) {
-            self.set.run(Pad(&rings[image.index()], y));
+            self.set.run(Pad(&span.rings[image.index()], y));
         }
     }
 }

@@ -71,7 +71,7 @@ macro_rules! sets {
                     $($(#[$cfg])* Set::$name(simd) => fearless_simd::Simd::vectorize(
                         simd,
                         #[inline(always)]
-                        || job.run(super::simd::Wide(simd)),
+                        move || job.run(super::simd::Wide(simd)),
                     ),)*
                     Set::Plain => job.run(OneLane),
                 }

@@ -2,6 +2,7 @@
 
 #![expect(unsafe_code, reason = "this is the SIMD layer")]
 
+mod ahead;
 mod band;
 mod kept;
 mod lanes;

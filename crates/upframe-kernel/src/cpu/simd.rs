@@ -142,10 +142,8 @@ mod x86 {
             impl Extras for $set {
                 #[inline(always)]
                 fn widen_halves(self, from: &[f16]) -> Self::f32s {
-                    let halves =
-                        bytemuck::pod_read_unaligned::<[u8; 2 * $lanes]>(bytemuck::cast_slice(&from[..$lanes]));
-                    // SAFETY: `self` proves the instruction set, and any bytes are a valid integer vector.
-                    unsafe { $widen(std::mem::transmute_copy(&halves)) }.simd_into(self)
+                    // SAFETY: `self` proves the instruction set, and the slice is as long as the integer vector.
+                    unsafe { $widen(std::ptr::read_unaligned(from[..$lanes].as_ptr().cast())) }.simd_into(self)
                 }
 
                 #[inline(always)]

@@ -47,6 +47,12 @@ impl<'a> Sink<'a> {
         &mut self.bytes[start + (self.border + columns.start as usize) * pixel..][..columns.len() * pixel]
     }
 
+    /// As many bytes as follow those pixels, or none at the end.
+    pub fn after(&self, y: i32, columns: &Range<i32>) -> &[u8] {
+        let start = self.start_of(y) + (self.border + columns.end as usize) * self.pixel_bytes();
+        self.bytes.get(start..start + columns.len() * self.pixel_bytes()).unwrap_or_default()
+    }
+
     /// Repeats a finished row's edges into the border.
     pub fn finish_row(&mut self, y: i32) {
         if self.border == 0 {

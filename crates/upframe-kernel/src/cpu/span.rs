@@ -21,8 +21,8 @@ pub(crate) struct Whole<'a> {
 
 /// A run of pixels in one row, with the images of its stage.
 pub(crate) struct Span<'a> {
-    pub rings: &'a [Ring<'a>; MAX_IMAGES],
-    pub wholes: &'a [Whole<'a>; MAX_IMAGES],
+    pub rings: [Ring<'a>; MAX_IMAGES],
+    pub wholes: [Whole<'a>; MAX_IMAGES],
     pub columns: Range<i32>,
     pub y: i32,
 }
@@ -33,29 +33,19 @@ impl Span<'_> {
     }
 }
 
+/// Exactly two references, so that they reach the compiled function as arguments, and all that the addressing needs
+/// lies directly behind them. Only then does the compiler know that no store changes it, and take it out of the loop.
 struct Sweep<'a, K>(&'a Span<'a>, &'a K);
 
 impl<K: Kernel> Job for Sweep<'_, K> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        sweep(lanes, self.1, self.0.rings, self.0.wholes, self.0.columns.clone(), self.0.y);
-    }
-}
-
-/// The references are arguments so that the compiler knows that no store changes them, and hoists the addressing.
-#[inline(always)]
-fn sweep<L: Lanes>(
-    lanes: L,
-    kernel: &impl Kernel,
-    rings: &[Ring<'_>; MAX_IMAGES],
-    wholes: &[Whole<'_>; MAX_IMAGES],
-    columns: Range<i32>,
-    y: i32,
-) {
-    let mut x = columns.start;
-    while x < columns.end {
-        kernel.run(&Pixels { lanes, rings, wholes, x, y });
-        x += L::LEN as i32;
+        let Self(Span { rings, wholes, columns, y }, kernel) = self;
+        let mut x = columns.start;
+        while x < columns.end {
+            kernel.run(&Pixels { lanes, rings, wholes, x, y: *y });
+            x += L::LEN as i32;
+        }
     }
 }
 
@@ -137,10 +127,9 @@ impl<L: Lanes> Machine for Pixels<'_, L> {
 
     #[inline(always)]
     fn store<const C: usize>(&self, image: Slot, value: Vector<L::F, C>) {
-        for c in 0..C {
-            if c < image.channels() {
-                self.rings[image.index()].store(self.lanes, c, self.x, self.y, value[c]);
-            }
+        // Values that the image has no channel for land in its last plane, before the one that belongs there.
+        for step in 1..C + 1 {
+            self.rings[image.index()].store(self.lanes, C - step, self.x, self.y, value[C - step]);
         }
     }
 
