@@ -2,12 +2,11 @@
 
 use upframe_kernel::{Kernel, Machine, Plan, Real, Slot, Vector, each};
 
-use super::curve::{LIMIT, compress};
+use super::curve::{LIMIT, compress, to_code};
 use super::resample::Resampling;
 use super::white::unit;
 use super::workspace::whole;
 use super::{Filter, Options};
-use crate::pixel::to_srgb;
 
 /// Adds the passes that write the proxy, which is the plan's output.
 pub(super) fn build(plan: &mut Plan<'_>, frame: Slot, white: Slot, options: Options) {
@@ -35,7 +34,7 @@ impl Kernel for Encode {
         let light = each!(|c| Real::select(stored[c].is_nan(), m.constant(0.0), stored[c] * per_white));
         let mut proxy: Vector<_, 3> = compress(self.options.active_curve(), light.within(0.0, LIMIT));
         if !self.options.passthrough {
-            proxy = each!(|c| to_srgb(proxy[c]));
+            proxy = each!(|c| to_code(proxy[c]));
         }
         m.store::<4>(self.to, proxy.push(m.constant(1.0)));
     }

@@ -3,13 +3,13 @@
 use upframe_core::Size;
 use upframe_kernel::{Kernel, Machine, Mapping, Plan, Precision, Real, Slot, Vector, each};
 
-use super::curve::{LIMIT, compress, expand, is_within, usable_or};
+use super::curve::{LIMIT, compress, expand, from_code, is_suspect, is_within, usable_or};
 use super::oklab::saturate;
 use super::resample::Resampling;
 use super::white::unit;
 use super::workspace::{alpha, black, whole};
 use super::{Enlargement, Filter, Mode, Options};
-use crate::pixel::{from_srgb, luminance};
+use crate::pixel::luminance;
 
 /// An answer of no more luminance than this says nothing about the pixel.
 const EMPTY: f32 = 1e-5;
@@ -60,15 +60,19 @@ impl Exchange {
     /// This pixel's proxy and answer as stored. The proxy stands in for an answer that is not usable.
     #[inline(always)]
     fn codes<M: Machine>(self, m: &M) -> [Colour<M::F>; 2] {
-        let proxy = usable_or(m.load(self.proxy, 0, 0), black(m));
-        [proxy, usable_or(m.load(self.answer, 0, 0), proxy)]
+        let (mut proxy, mut answer) = (m.load(self.proxy, 0, 0), m.load(self.answer, 0, 0));
+        if is_suspect(m, proxy.dot(proxy) + answer.dot(answer)) {
+            proxy = usable_or(proxy, black(m));
+            answer = usable_or(answer, proxy);
+        }
+        [proxy, answer]
     }
 
     /// This pixel's proxy and answer as light.
     #[inline(always)]
     pub fn read<M: Machine>(self, m: &M, passthrough: bool) -> [Colour<M::F>; 2] {
         let codes = self.codes(m);
-        if passthrough { codes } else { each!(|i| each!(|c| from_srgb(codes[i][c]))).0 }
+        if passthrough { codes } else { each!(|i| each!(|c| from_code(codes[i][c]))).0 }
     }
 }
 
@@ -119,13 +123,12 @@ fn into_gamut<F: Real>(colour: Colour<F>, level: F) -> Colour<F> {
     Vector::select(colour.low().below(0.0), lifted.scale(level / luminance(lifted).at_least(TINY)), colour)
 }
 
-/// A mix that is exact at both ends, however far apart they are.
-#[inline(always)]
-fn blend<F: Real>(from: Colour<F>, to: Colour<F>, share: F) -> Colour<F> {
-    to.scale_add(share, from.scale(share.complement()))
-}
-
 impl Resolve {
+    #[inline(always)]
+    fn is_classic(&self) -> bool {
+        self.reduced && self.options.enlargement == Enlargement::Classic
+    }
+
     /// Moves the model's edit onto the proxy as it was before any reduction and rounding.
     #[inline(always)]
     fn matched<F: Real>(&self, exact: Colour<F>, edit: Colour<F>) -> Colour<F> {
@@ -155,32 +158,39 @@ impl Resolve {
         let [least, most] = m.uniforms([guard.recip(), guard]).0;
         let (level, shown, answered) = (luminance(light), luminance(proxy), luminance(answer));
 
-        // The answer gets back the light that the proxy could not hold, or loses what the proxy had too much.
-        let dimmer = level.lt(shown);
-        let ratio = Real::select(dimmer, level, answered + (level - shown))
-            / Real::select(dimmer, shown.at_least(1e-6), answered.at_least(EMPTY));
-        let mut restored = answer.scale(ratio);
-        if passthrough {
-            restored = into_gamut(restored, luminance(restored));
+        // The answer gets back the light that the proxy could not hold. Only a blurred proxy can have had too much.
+        let mut target = answered + (level - shown).at_least(0.0);
+        if self.is_classic() {
+            target = Real::select(level.lt(shown), answered * level / shown.at_least(1e-6), target);
         }
-        let silent = empty | !answered.above(EMPTY);
-        let edited = Vector::select(silent, light, blend(light, restored, m.uniform(detail.min(1.0))));
+        let answer = if passthrough { into_gamut(answer, answered) } else { answer };
 
-        let change = ((luminance(edited) + FLOOR) / (level + FLOOR)).at_least(1e-6);
-        let mut factor = change.max(least).min(most);
+        // The result is a sum of the light and the answer. Working out their weights first keeps the divisions apart.
+        let used = Real::select(empty | !answered.above(EMPTY), m.constant(0.0), m.uniform(detail.min(1.0)));
+        let edited = target.mul_add(used, level * used.complement());
+        let before = level + FLOOR;
+        let after = (edited + FLOOR).max(before * 1e-6);
+        let mut allowed = after.max(before * least).min(before * most);
         if detail > 1.0 {
-            factor = (factor.log2() * m.uniform(detail)).exp2().max(least).min(most);
+            allowed = ((allowed / before).log2() * m.uniform(detail)).exp2().max(least).min(most) * before;
         }
-        let share = m.uniform(colour.min(1.0));
-        let mut result = edited.scale_add(share * factor / change, light.scale(share.complement() * factor));
+        let (factor, share) = (allowed / before, m.uniform(colour.min(1.0)));
+        let (own, theirs) = (share.complement() * factor, share * allowed / after);
+        let weights = [used.complement().mul_add(theirs, own), theirs * (used * target / answered.at_least(EMPTY))];
+        let mut result = answer.scale_add(weights[1], light.scale(weights[0]));
+        let mut reached = edited.mul_add(theirs, level * own);
         if colour > 1.0 {
             result = saturate(result, m.uniform(1.0 + (colour - 1.0) * detail.min(1.0)));
             result = into_gamut(result, luminance(result).max(level * least));
+            reached = luminance(result);
         }
 
-        let reached = luminance(result);
-        let bounded = result.scale(reached.max(level * least).min(level * most) / reached.at_least(TINY));
-        (Vector::select(reached.above(TINY), bounded, light.scale(least)), factor)
+        let outside = reached.lt(level * least) | (level * most).lt(reached);
+        if m.any(outside) {
+            let bounded = result.scale(reached.max(level * least).min(level * most) / reached.at_least(TINY));
+            result = Vector::select(outside, Vector::select(reached.above(TINY), bounded, light.scale(least)), result);
+        }
+        (result, factor)
     }
 }
 
@@ -193,7 +203,7 @@ impl Kernel for Resolve {
         let exact = compress(options.active_curve(), light);
         let [mut proxy, mut answer] = self.exchange.read(m, options.passthrough);
         let empty = !luminance(answer).above(EMPTY);
-        if !(self.reduced && options.enlargement == Enlargement::Classic) {
+        if !self.is_classic() {
             (proxy, answer) = (exact, self.matched(exact, answer - proxy));
         }
 

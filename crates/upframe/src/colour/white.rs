@@ -50,7 +50,8 @@ pub(super) fn on_host(options: &Options, scan: &Scan) -> f32 {
 /// The white point that the arithmetic uses: 1 in passthrough.
 #[inline(always)]
 pub(super) fn unit<M: Machine>(m: &M, white: Slot, options: &Options) -> M::F {
-    if options.passthrough { m.constant(1.0) } else { m.first::<1>(white)[0] }
+    let white = m.first::<1>(white)[0];
+    if options.passthrough { m.constant(1.0) } else { white }
 }
 
 struct Decide {
