@@ -44,3 +44,7 @@ pub use probe::state;
 #[cfg(feature = "self-test")]
 pub use probe::{Report, self_test};
 pub use runtime::Streamline;
+
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../../../docs/gpu.md"), include_str!("../../../docs/dlss.md"))]
+struct Pages;

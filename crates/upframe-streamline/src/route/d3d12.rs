@@ -5,7 +5,6 @@ use std::sync::{Mutex, PoisonError};
 
 use upframe::Result;
 use wgpu::hal::api::Dx12;
-use wgpu::hal::auxil::dxgi::conv::map_texture_format_failable;
 use windows::Win32::Graphics::Direct3D12 as d3d;
 use windows::core::Interface;
 
@@ -86,16 +85,19 @@ impl Route for D3d12Route {
     }
 
     fn resource(&self, tag: &Tag) -> Option<abi::Resource> {
-        let texture = tag.view.texture();
         let state = match tag.state() {
             wgpu::TextureUses::RESOURCE => d3d::D3D12_RESOURCE_STATE_ALL_SHADER_RESOURCE,
             _ => d3d::D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
         };
+        // SAFETY: the resource is only lent, and the texture is kept until the GPU is done.
+        let (native, format) = unsafe {
+            let texture = tag.view.texture().as_hal::<Dx12>()?;
+            (texture.raw_resource().as_raw(), texture.raw_resource().GetDesc().Format)
+        };
         Some(abi::Resource {
-            // SAFETY: the resource is only lent, and the texture is kept until the GPU is done.
-            native: unsafe { texture.as_hal::<Dx12>()?.raw_resource().as_raw() } as u64,
+            native: native as u64,
             state: state.0 as u32,
-            native_format: map_texture_format_failable(texture.format())?.0 as u32,
+            native_format: format.0 as u32,
             ..tag.shape()
         })
     }
