@@ -18,11 +18,11 @@ use anyhow::Result;
 use clap::Parser;
 
 use crate::commands::Command;
-use crate::report::{Report, say};
+use crate::report::{Report, Usage, say};
 
 /// Turns a renderer's small, noisy frames into finished pictures.
 #[derive(Parser)]
-#[command(name = "upframe", bin_name = "upframe", version, max_term_width = 110)]
+#[command(name = "upframe", bin_name = "upframe", version, max_term_width = 120, args_override_self = true)]
 #[command(after_help = "Start with `upframe demo`. Exit status: 0 done, 1 bad input, 2 bad usage.")]
 struct Arguments {
     #[command(subcommand)]
@@ -48,7 +48,7 @@ pub fn run(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
     };
     execute(arguments).unwrap_or_else(|error| {
         say(format_args!("error: {error:#}"));
-        1
+        if error.is::<Usage>() { 2 } else { 1 }
     })
 }
 

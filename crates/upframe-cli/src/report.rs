@@ -20,6 +20,11 @@ impl Report {
     }
 }
 
+/// Options that cannot go together, found after parsing. The exit status is 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
 /// Writes a line to standard error. A closed one is no reason to stop the work.
 pub fn say(line: impl Display) {
     let _ = writeln!(std::io::stderr(), "{line}");

@@ -14,7 +14,7 @@ use anyhow::Result;
 use rayon::ThreadPool;
 use serde_json::json;
 use upframe::{AnyDevice, Frame, Size, View, ViewMut};
-use upframe_io::{Destination, FrameFile, ReadOptions, Sequence};
+use upframe_io::{Destination, FrameFile, Metadata, Pixels, ReadOptions, Sequence, WriteOptions};
 
 use self::ledger::Ledger;
 use self::pipeline::Pipeline;
@@ -31,8 +31,21 @@ pub trait Job: Sync {
     /// Every option that changes a result.
     fn options(&self) -> String;
 
-    /// Refuses a frame that it cannot take, and gives the display size of its result.
-    fn accept(&self, file: &FrameFile) -> Result<Size>;
+    /// Refuses a frame that it cannot take.
+    fn accept(&self, _file: &FrameFile) -> Result<()> {
+        Ok(())
+    }
+
+    /// The display size of every result, unless each has its frame's.
+    fn size(&self) -> Option<Size> {
+        None
+    }
+
+    /// The image in which to compute the result that `options` writes to `path`, and that result's header.
+    fn canvas(&self, file: &FrameFile, path: &Path, options: &WriteOptions) -> Result<(Pixels, Metadata)> {
+        let metadata = file.metadata().resized(self.size().unwrap_or(file.metadata().display_size()))?;
+        Ok((file.result_image(metadata.size(), path, options)?, metadata))
+    }
 
     /// What computes one view.
     fn worker(&self, device: AnyDevice) -> Result<Box<dyn Worker + '_>>;
@@ -50,6 +63,9 @@ pub trait Worker: Send {
 /// One view of one frame.
 pub struct Task<'a> {
     pub frame: Frame<View<'a>>,
+    pub companions: &'a [&'a FrameFile],
+    /// Otherwise the frame only adds to the history.
+    pub is_result: bool,
     pub output: ViewMut<'a>,
 }
 
@@ -93,7 +109,8 @@ impl Batch<'_> {
         let results = Destination::new(&self.output.output, self.sequence)?.paths(&spared)?;
 
         let shots = Shots::find(entries.len(), &self.chosen, self.history.reach(), |index| self.starts_shot(index));
-        let options = format!("{} {:?}", job.options(), (&self.reading, self.history, self.output.float));
+        let options =
+            format!("{} {} {:?}", job.name(), job.options(), (&self.reading, self.history, self.output.float));
         let ledger = Ledger::new(entries, &self.companions, &shots, &options);
         let wanted = match self.output.force {
             true => self.chosen.clone().collect(),

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rayon::ThreadPool;
-use upframe::{AnyDevice, Size};
-use upframe_io::{FrameFile, Notes, Precision, WriteOptions, write_result};
+use upframe::AnyDevice;
+use upframe_io::{FrameFile, Notes, Precision, Purpose, WriteOptions, write_result};
 
 use super::ledger::Ledger;
 use super::queue::Queue;
@@ -19,8 +19,9 @@ const DEEPEST: usize = 8;
 
 /// A frame's files, read and accepted.
 pub struct Loaded {
-    /// Each view, with the display size of its result.
-    pub views: Vec<(FrameFile, Size)>,
+    pub views: Vec<FrameFile>,
+    /// The views of each file that goes with it.
+    pub companions: Vec<Vec<FrameFile>>,
 }
 
 pub struct Pipeline<'a> {
@@ -62,7 +63,7 @@ impl Pipeline<'_> {
                     Err(error) => return Err(error),
                 };
                 if step.role == Role::Result {
-                    notes.add(&loaded.views[0].0).into_iter().for_each(|news| bar.suspend(|| note(news)));
+                    notes.add(&loaded.views[0]).into_iter().for_each(|news| bar.suspend(|| note(news)));
                 }
                 let (path, options) = (&self.results[step.index], self.writing());
                 let (pictures, time) = self.pool.install(|| views.compute(&loaded, step, path, &options))?;
@@ -89,9 +90,17 @@ impl Pipeline<'_> {
         // Before the reading, so that a file that changes meanwhile leaves a stale result, not a wrong one.
         self.ledger.content(index);
         let path = &self.batch.sequence.entries()[index].path;
-        let files = files.map_or_else(|| FrameFile::read_views(path, &self.batch.reading), Ok)?;
-        let views = files.into_iter().map(|file| self.job.accept(&file).map(|size| (file, size)));
-        Ok(Loaded { views: views.collect::<Result<_>>()? })
+        let views = files.map_or_else(|| FrameFile::read_views(path, &self.batch.reading), Ok)?;
+        views.iter().try_for_each(|file| self.job.accept(file))?;
+        let companion = |path: &PathBuf| {
+            let files = FrameFile::read_views(path, &Purpose::Colour.into())?;
+            let (found, needed) = (files.len(), views.len());
+            ensure!(found == needed, "{}: found {found} views, but its frame has {needed}", path.display());
+            Ok(files)
+        };
+        let companions =
+            self.batch.companions.get(index).into_iter().flatten().map(companion).collect::<Result<_>>()?;
+        Ok(Loaded { views, companions })
     }
 
     fn writing(&self) -> WriteOptions {

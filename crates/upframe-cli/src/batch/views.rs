@@ -8,7 +8,7 @@ use upframe::{AnyDevice, Pending};
 use upframe_io::{Metadata, Pixels, WriteOptions};
 
 use super::pipeline::Loaded;
-use super::schedule::{Link, Step};
+use super::schedule::{Link, Role, Step};
 use super::{Job, Task, Worker};
 use crate::timing::{gpu_time, timed};
 
@@ -51,7 +51,7 @@ impl<'a> Views<'a> {
         path: &Path,
         options: &WriteOptions,
     ) -> Result<(Vec<Picture>, f64)> {
-        let name = || loaded.views[0].0.path().display().to_string();
+        let name = || loaded.views[0].path().display().to_string();
         if self.workers.is_empty() {
             self.workers = loaded.views.iter().map(|_| self.worker()).collect::<Result<_>>()?;
         }
@@ -59,17 +59,23 @@ impl<'a> Views<'a> {
         ensure!(found == needed, "{}: found {found} views, but other frames have {needed}; choose with --view", name());
 
         let (later, mut pictures, mut total) = (self.later.take(), Vec::new(), 0.0);
-        for (view, ((file, size), worker)) in loaded.views.iter().zip(&mut self.workers).enumerate() {
-            let metadata = file.metadata().resized(*size).with_context(name)?;
-            let mut pixels = file.result_image(metadata.size(), path, options)?;
-            let rewind = later.as_ref().map(|later| Rewind::new(&file.frame(), &later.views[view].0.frame()));
+        for (view, (file, worker)) in loaded.views.iter().zip(&mut self.workers).enumerate() {
+            let (mut pixels, metadata) = self.job.canvas(file, path, options).with_context(name)?;
+            let companions: Vec<_> = loaded.companions.iter().map(|views| &views[view]).collect();
+            let rewind = later.as_ref().map(|later| Rewind::new(&file.frame(), &later.views[view].frame()));
             let rewind = rewind.transpose().with_context(name)?;
             let frame = match &rewind {
                 Some(rewind) => rewind.apply(&file.frame()),
                 None if step.link == Link::After => file.frame(),
                 None => file.frame().reset(true),
             };
-            let (computed, time) = timed(|| worker.compute(Task { frame, output: pixels.view_mut() }));
+            let task = Task {
+                frame,
+                companions: &companions,
+                is_result: step.role == Role::Result,
+                output: pixels.view_mut(),
+            };
+            let (computed, time) = timed(|| worker.compute(task));
             computed.with_context(name)?;
             total += gpu_time(worker.device()).unwrap_or(time);
             pictures.push(Picture { pixels, pending: worker.device().take_pending(), metadata });
@@ -81,7 +87,7 @@ impl<'a> Views<'a> {
         let mut device = self.device.share();
         device.time(self.undisturbed);
         let mut worker = self.job.worker(device)?;
-        worker.device().overlap(true);
+        worker.device().overlap(!self.undisturbed);
         Ok(worker)
     }
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use serde_json::{Value, json};
+use upframe::colour::Bridge;
 use upframe::{AnyDevice, BufferKind, CameraJitter, Describe, Frame, SampleType, Size, View, convert, jitter_phases};
 use upframe_io::Pixels;
 use upframe_scenes::{Pace, Synthetic};
@@ -22,7 +23,7 @@ const UNTIMED_RUNS: usize = 4;
 
 #[derive(Args)]
 pub struct Bench {
-    /// [default: each]
+    /// colour is encode plus resolve at --size, without a model [default: each]
     #[arg(long, ignore_case = true)]
     feature: Option<Feature>,
     /// The render size [default: half of --size]
@@ -51,6 +52,8 @@ pub struct Bench {
 enum Feature {
     Temporal,
     Spatial,
+    #[value(alias = "color")]
+    Colour,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -101,6 +104,7 @@ impl Bench {
             let Timing { times, traffic, memory } = match feature {
                 Feature::Temporal => rig.upscale(Method::Temporal)?,
                 Feature::Spatial => rig.upscale(Method::Spatial)?,
+                Feature::Colour => rig.colour()?,
             };
             let (feature, frames, ms, copy) = (name(feature), times.len(), median(times), copy_time(traffic));
             let (rate, ratio, megabytes) = (1e3 / ms, ms / copy, memory as f64 / 1e6);
@@ -133,6 +137,26 @@ impl Rig<'_> {
         let read = frames[0].buffers().filter(|&(kind, _)| method.needs().reads(kind));
         let traffic = read.map(|(_, pixels)| pixels).chain([&output]).map(|pixels| pixels.view().layout().span()).sum();
         Ok(Timing { times, traffic, memory: upscaler.memory() })
+    }
+
+    /// The answer is another frame's proxy, so that resolve reads as much as it would after a model.
+    fn colour(&self) -> Result<Timing> {
+        let mut bridge = Bridge::on(self.device.share());
+        let frames: Vec<_> = self.frames(self.size, false)?.iter().map(|frame| frame.colour().clone()).collect();
+        let mut output = Pixels::new(self.size, 4, self.sample)?;
+        let (mut proxy, mut answer) = (output.clone(), output.clone());
+        bridge.encode(&Frame::new(frames[1].view()), answer.view_mut())?;
+        let times = self.repeat(|run| {
+            let frame = Frame::new(frames[run % frames.len()].view());
+            let (result, time) = timed(|| {
+                bridge.encode(&frame, proxy.view_mut())?;
+                bridge.resolve(&frame, proxy.view(), answer.view(), output.view_mut())
+            });
+            result?;
+            Ok(gpu_time(bridge.device_mut()).unwrap_or(time))
+        })?;
+        // Encode reads one image and writes one; resolve reads three and writes one.
+        Ok(Timing { times, traffic: 6 * output.view().layout().span(), memory: bridge.memory() })
     }
 
     /// Depth stays 32-bit. With narrower colour, the other guides are half floats.

@@ -7,9 +7,7 @@ use upframe_io::Purpose;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Method {
-    /// Adds up jittered frames; needs depth and motion
     Temporal,
-    /// Enlarges each frame on its own
     Spatial,
 }
 

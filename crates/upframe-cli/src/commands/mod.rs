@@ -1,7 +1,9 @@
 //! One module for each command.
 
 mod bench;
+mod bridge;
 mod compare;
+mod demo;
 mod method;
 mod plan;
 mod probe;
@@ -15,15 +17,25 @@ use crate::report::Report;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Render built-in scenes, reconstruct them, and write pictures of the results
+    Demo(demo::Demo),
     /// Enlarge frames: super resolution
     Upscale(reconstruct::Upscale),
+    /// Run an image model on HDR frames, keeping their highlights and hues
+    Enhance(bridge::Enhance),
+    /// The first half of enhance: write the pictures for a model in another program
+    Encode(bridge::Encode),
+    /// The second half: bring that model's answers back to the frames
+    Resolve(bridge::Resolve),
+    /// Suggest a white point
+    Meter(bridge::Meter),
     /// Say how to render for an output size: render size, jitter phases and mip bias
     Plan(plan::Plan),
     /// Measure the difference between two pictures or sequences: PSNR, FLIP and flicker
     Compare(compare::Compare),
     /// Time each feature on this machine
     Bench(bench::Bench),
-    /// List the instruction sets and GPUs
+    /// List the instruction sets, GPUs and Streamline's state, or test DLSS
     Probe(probe::Probe),
 }
 
@@ -31,7 +43,12 @@ impl Command {
     /// Commands that overlap file work steer the pool from outside; the others run inside it.
     pub fn run(self, pool: &ThreadPool) -> Result<Report> {
         match self {
+            Self::Demo(command) => pool.install(|| command.run()),
             Self::Upscale(command) => command.run(pool),
+            Self::Enhance(command) => command.run(pool),
+            Self::Encode(command) => command.run(pool),
+            Self::Resolve(command) => command.run(pool),
+            Self::Meter(command) => pool.install(|| command.run()),
             Self::Plan(command) => command.run(),
             Self::Compare(command) => pool.install(|| command.run()),
             Self::Bench(command) => pool.install(|| command.run()),

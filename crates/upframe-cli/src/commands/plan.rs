@@ -13,8 +13,12 @@ pub struct Plan {
     #[arg(value_name = "WxH")]
     size: Size,
     /// dlaa, quality, balanced, performance or ultra-performance
-    #[arg(long, value_name = "M", default_value = "performance")]
+    #[arg(long, value_name = "M", default_value = "performance", value_parser = usable)]
     mode: Mode,
+}
+
+fn usable(text: &str) -> upframe::Result<Mode> {
+    text.parse().and_then(|mode: Mode| mode.render_scale().map(|_| mode))
 }
 
 impl Plan {

@@ -1,11 +1,12 @@
 //! `upframe upscale`.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use rayon::ThreadPool;
 use upframe::{AnyDevice, BufferKind, Describe, ImageInfo, Size, Upscaler};
 use upframe_io::{FrameFile, Purpose};
 
+use super::bridge::{Enhancer, ModelOptions};
 use super::method::Method;
 use crate::batch::{Batch, History, Job, Task, Worker};
 use crate::options::{Device, Input, Output, Resize, fraction};
@@ -13,11 +14,11 @@ use crate::report::{Report, note};
 
 #[derive(Args)]
 pub struct Upscale {
-    #[command(flatten)]
-    common: Reconstruct,
-    /// [default: temporal for frames with depth and motion, else spatial]
+    /// Add up jittered frames, or enlarge each on its own [default: temporal for frames with depth and motion]
     #[arg(long, ignore_case = true)]
     method: Option<Method>,
+    #[command(flatten)]
+    common: Reconstruct,
 }
 
 impl Upscale {
@@ -42,10 +43,13 @@ struct Reconstruct {
     no_warm_up: bool,
     #[command(flatten)]
     device: Device,
+    #[command(flatten)]
+    model: ModelOptions,
 }
 
 impl Reconstruct {
     fn run(self, asked: Option<Method>, default_scale: f64, pool: &ThreadPool) -> Result<Report> {
+        let enhancer = pool.install(|| self.model.load())?;
         let (sequence, chosen) = self.input.open()?;
         let (path, purpose) = (&sequence.entries()[chosen.start].path, asked.map_or(Purpose::Upscale, Method::purpose));
         let read = || FrameFile::read_views(path, &self.input.part.reading(purpose));
@@ -60,9 +64,13 @@ impl Reconstruct {
         if is_stretched(render, size) {
             note(format_args!("{render} and {size} differ in shape, so the picture is stretched"));
         }
-        let render = self.resize.size.is_none().then_some(render);
-        let job = Reconstruction { method, size, render, sharpness: self.sharpness };
-        job.accept(&first[0])?;
+        let constant = self.resize.size.is_none().then_some(render);
+        let job = Reconstruction { method, size, render: constant, sharpness: self.sharpness, enhancer };
+        job.accept(&first[0]).map_err(|error| {
+            let too_far =
+                method == Method::Temporal && render.fits_in(size) && method.needs().check_sizes(render, size).is_err();
+            if too_far { anyhow!("{error:#}; --method spatial has no such limit") } else { error }
+        })?;
 
         let history = match method {
             Method::Spatial => History::None,
@@ -71,6 +79,7 @@ impl Reconstruct {
         };
         // A frame that was read with its depth may be held in another window.
         let reusable = purpose == method.purpose() || first[0].pixels().get(BufferKind::LinearDepth).is_none();
+        let model = self.model.model.as_deref();
         let batch = Batch {
             sequence: &sequence,
             chosen,
@@ -78,7 +87,7 @@ impl Reconstruct {
             history,
             first: reusable.then_some(first),
             companions: Vec::new(),
-            spared: &[],
+            spared: model.as_slice(),
             output: &self.output,
         };
         let mut report = batch.run(&job, &device, pool)?;
@@ -102,13 +111,13 @@ fn is_stretched(render: Size, output: Size) -> bool {
     (width * high - height * wide).abs() > (wide + high).max(0.02 * width * high)
 }
 
-#[derive(Debug)]
 struct Reconstruction {
     method: Method,
     size: Size,
     /// The size of every frame, unless `--size` lets it vary.
     render: Option<Size>,
     sharpness: f32,
+    enhancer: Option<Enhancer>,
 }
 
 impl Job for Reconstruction {
@@ -117,10 +126,10 @@ impl Job for Reconstruction {
     }
 
     fn options(&self) -> String {
-        format!("{} {} {}", self.name(), self.size, self.sharpness)
+        format!("{} {} {:?}", self.size, self.sharpness, self.enhancer.as_ref().map(Job::options))
     }
 
-    fn accept(&self, file: &FrameFile) -> Result<Size> {
+    fn accept(&self, file: &FrameFile) -> Result<()> {
         let (path, found) = (file.path().display(), file.metadata().display_size());
         let needed = self.render.unwrap_or(found);
         ensure!(found == needed, "{path}: found {found}, but the first frame is {needed}; for mixed sizes pass --size");
@@ -131,12 +140,19 @@ impl Job for Reconstruction {
             let output = file.metadata().resized(self.size)?.size();
             self.method.needs().check(&file.frame(), ImageInfo { size: output, ..file.frame().colour().info() })
         };
-        check().with_context(|| path.to_string())?;
-        Ok(self.size)
+        check().with_context(|| path.to_string())
+    }
+
+    fn size(&self) -> Option<Size> {
+        Some(self.size)
     }
 
     fn worker(&self, device: AnyDevice) -> Result<Box<dyn Worker + '_>> {
-        Ok(Box::new(self.method.on(device, self.sharpness)?))
+        let upscaler = Box::new(self.method.on(device.share(), self.sharpness)?);
+        match &self.enhancer {
+            Some(enhancer) => enhancer.after(Some(upscaler), device),
+            None => Ok(upscaler),
+        }
     }
 }
 

@@ -2,5 +2,6 @@
 
 mod colour;
 mod devices;
+mod rewind;
 mod shared;
 mod spatial;

@@ -1,0 +1,8 @@
+//! The built program, run as a user would on files made from the built-in scenes.
+
+mod bad_input;
+mod bridge;
+mod desk;
+mod farms;
+mod reconstruct;
+mod tools;
