@@ -97,6 +97,9 @@ impl Network {
             }
             loaded => loaded,
         }?;
+        if model.input_ids().is_empty() && model.output_ids().is_empty() {
+            return Err(Problem::NotOnnx("it holds no graph".into()));
+        }
         let refuse = |found: String| Err(Problem::NotImageToImage(found));
         let (&[input], [_, ..]) = (model.input_ids(), model.output_ids()) else {
             let [inputs, outputs] = [model.input_ids(), model.output_ids()].map(<[_]>::len);

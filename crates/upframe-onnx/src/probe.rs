@@ -73,9 +73,13 @@ fn try_multiple(network: &Network, mut tiling: Tiling) -> Result<(Tiling, Pictur
     let sizes = [[side + multiple, side], [side, side + 2 * multiple]].map(|size| tiling.input_size(size));
     let (output, other) = (network.run(&trial(sizes[0], 0))?.0, network.run(&trial(sizes[1], 0))?.0);
     let sides = || sizes.as_flattened().iter().zip([output.size, other.size].concat());
+    // At one fixed size a model that shrinks pictures looks like one that crops them, so less of a crop is believed.
+    let least_share = if sizes[0] == sizes[1] { 0.6 } else { 0.25 };
     let crop = |scale: usize| {
         let lost = (scale * sizes[0][0]).checked_sub(output.size[0])?;
-        let consistent = sides().all(|(input, output)| scale * input == output + lost && 4 * output >= scale * input);
+        let consistent = sides().all(|(input, output)| {
+            scale * input == output + lost && output as f32 >= least_share * (scale * input) as f32
+        });
         (consistent && lost % 2 == 0).then_some((scale, lost / 2))
     };
     (tiling.scale, tiling.crop) = (1..=MAX_SCALE).find_map(crop).ok_or_else(|| {

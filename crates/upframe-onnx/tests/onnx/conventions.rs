@@ -128,6 +128,7 @@ fn tiles_of_a_global_model_are_faded() {
 
 #[test]
 fn other_files_are_named_errors() {
+    let halve = |chain: Chain| chain.then("MaxPool", &[], &[("kernel_shape", &[2, 2]), ("strides", &[2, 2])]);
     let problem = |chain: Chain| Onnx::load(chain.save()).unwrap_err().problem;
     assert!(
         matches!(problem(rgb().then("Teleport", &[], &[])), Problem::UnsupportedOperator(why) if why.contains("Teleport"))
@@ -135,7 +136,8 @@ fn other_files_are_named_errors() {
     for chain in [
         rgb().then("GlobalAveragePool", &[], &[]),
         rgb().then("Flatten", &[], &[]),
-        rgb().then("MaxPool", &[], &[("kernel_shape", &[2, 2]), ("strides", &[2, 2])]),
+        halve(rgb()),
+        halve(Chain::new(Chain::FLOAT, &[1, 3, 64, 64])),
         add(Chain::new(Chain::FLOAT, &[1, 10]), 1.0),
         add(Chain::new(Chain::FLOAT, &[1, 8, 32, 32]), 1.0),
         add(Chain::new(Chain::FLOAT, &[1, 3, 1 << 20, 1 << 20]), 1.0),

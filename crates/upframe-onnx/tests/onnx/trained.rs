@@ -32,7 +32,7 @@ fn both_match_their_recorded_outputs_with_and_without_tiles() {
         assert!(whole.to_string().starts_with(about), "{whole}");
         let found = whole.answer(&read(&format!("models/{name}.input"), 1)).unwrap();
         assert!(gap(&found, &read(&format!("models/{name}.output"), 1)) < 1e-5, "{name}");
-        let picture = noise(61, 43);
+        let picture = noise(45, 35);
         assert!(gap(&tiled.answer(&picture).unwrap(), &whole.answer(&picture).unwrap()) < 1e-4, "{tiled:?}");
     }
 }
