@@ -68,8 +68,13 @@ extern "C" fn slEvaluateFeature(feature: u32, token: Address, inputs: Address, c
         if world.evaluations == 60 {
             world.log_error("Streamline presentCommon() was not observed".into());
         }
-        if world.script["silent"] == true {
-            world.log_error("NVSDK_NGX_VULKAN_EvaluateFeature failed 0xbad00005".into());
+        if let Some(when) = world.script["silent"].as_str() {
+            let error = "NVSDK_NGX_VULKAN_EvaluateFeature failed 0xbad00005".into();
+            if when == "late" {
+                world.late_error = Some(error)
+            } else {
+                world.log_error(error)
+            }
             return Ok(());
         }
         create(world, (feature, viewport), recipe(feature, options, &constants, &tags), &tags)?;

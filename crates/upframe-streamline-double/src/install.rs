@@ -37,7 +37,7 @@ impl Double {
     /// | Key | Value |
     /// |---|---|
     /// | a function's name, alone or with a feature (`slIsFeatureSupported 1001`) | the result to return |
-    /// | `silent` | true: evaluation fails, returns 0 and logs an error |
+    /// | `silent` | evaluation fails and returns 0, and the log tells `"now"` or, in the next call, `"late"` |
     /// | `instance extension`, `device extension`, `device feature` | one more to require |
     /// | `queues` | how many compute queues to require |
     /// | `render width` | the optimal width to reply with |

@@ -7,7 +7,6 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex};
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -64,17 +63,16 @@ pub struct World {
     pub options: Option<(u32, usize, Value)>,
     pub features: HashMap<(u32, usize), Feature>,
     pub evaluations: u32,
+    /// An error that the log delivers only during the next call.
+    pub late_error: Option<String>,
 }
 
 impl World {
-    /// Logs as Streamline does: later, and on another thread.
+    /// Logs on another thread, as Streamline does. It waits for that, so that no test depends on timing.
     pub fn log_error(&self, message: String) {
         let Some(log) = self.log else { return };
         let message = CString::new(message).unwrap();
-        std::thread::spawn(move || {
-            std::thread::sleep(Duration::from_millis(1));
-            log(ABI.value("LogType", "eError") as u32, message.as_ptr());
-        });
+        std::thread::spawn(move || log(ABI.value("LogType", "eError") as u32, message.as_ptr())).join().unwrap();
     }
 
     pub fn vulkan(&self) -> Outcome<&Vulkan> {
@@ -86,6 +84,9 @@ impl World {
 pub fn enter(name: &str, feature: Option<u32>, body: &mut dyn FnMut(&mut World) -> Outcome<()>) -> i32 {
     let (mut world, alone) = WORLD.try_lock().map_or_else(|_| (WORLD.lock().unwrap(), false), |world| (world, true));
     (world.script, world.entry) = (read_json(&FOLDER.join(SCRIPT)), json!({ "call": name, "feature": feature }));
+    if let Some(error) = world.late_error.take() {
+        world.log_error(error);
+    }
     let keys = [name.to_owned(), format!("{name} {}", feature.unwrap_or(u32::MAX))];
     let scripted = keys.iter().find_map(|key| world.script[key].as_i64()).map(|result| result as i32);
 

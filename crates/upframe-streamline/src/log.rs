@@ -29,11 +29,15 @@ fn log() -> MutexGuard<'static, Log> {
     LOG.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Streamline complains once that it sees no present. wgpu's are not hooked, and evaluation works without them.
+fn is_failure(level: u32, line: &str) -> bool {
+    level == ERROR && !line.contains("presentCommon")
+}
+
 fn push(level: u32, line: String) {
     let mut log = log();
     let at = log.end;
-    // Streamline complains once that it sees no present. wgpu's are not hooked, and evaluation works without them.
-    if level == ERROR && !line.contains("presentCommon") {
+    if is_failure(level, &line) {
         log.last_failure = Some(at);
     }
     if log.lines.len() == KEPT_LINES {
@@ -72,6 +76,13 @@ pub fn settle() {
             break;
         }
     }
+}
+
+/// Takes the errors since `mark` to belong to a call that has reported its failure, and not to an evaluation.
+pub fn account_for(mark: Mark) {
+    let mut log = log();
+    log.lines.iter_mut().filter(|(at, ..)| *at >= mark).for_each(|(_, level, _)| *level = WARNING.min(*level));
+    log.last_failure = log.lines.iter().rfind(|(_, level, line)| is_failure(*level, line)).map(|(at, ..)| *at);
 }
 
 pub fn failed_since(mark: Mark) -> bool {

@@ -38,8 +38,8 @@ struct Viewport {
     feature: Feature,
     /// Whether an upscaler still has it.
     owned: bool,
-    /// Shared with each command buffer that evaluates it, until that has run or been dropped.
-    lease: Arc<()>,
+    /// Shared with each command buffer that evaluates it, until that has run or been dropped. `None` before the first.
+    lease: Option<Arc<()>>,
 }
 
 impl Streamline {
@@ -139,7 +139,7 @@ impl Runtime {
         let free = state.viewports.iter().position(Option::is_none);
         let free =
             free.ok_or_else(|| Error::invalid("DLSS viewports", "a fifth", format!("at most {MAX_VIEWPORTS}")))?;
-        state.viewports[free] = Some(Viewport { feature, owned: true, lease: Arc::default() });
+        state.viewports[free] = Some(Viewport { feature, owned: true, lease: None });
         Ok(free as u32)
     }
 
@@ -167,20 +167,21 @@ impl Runtime {
 
 impl Viewport {
     fn is_busy(&self) -> bool {
-        Arc::strong_count(&self.lease) > 1
+        self.lease.as_ref().is_some_and(|lease| Arc::strong_count(lease) > 1)
     }
 }
 
 impl State {
-    pub fn lease(&self, viewport: u32) -> Option<Arc<()>> {
-        self.viewports[viewport as usize].as_ref().map(|viewport| viewport.lease.clone())
+    pub fn lease(&mut self, viewport: u32) -> Option<Arc<()>> {
+        self.viewports[viewport as usize].as_mut().map(|viewport| viewport.lease.get_or_insert_default().clone())
     }
 
     fn sweep(&mut self) {
         for (slot, id) in self.viewports.iter_mut().zip(0..) {
-            let Some(viewport) = slot.take_if(|viewport| !viewport.owned && !viewport.is_busy()) else { continue };
+            let finished = slot.take_if(|viewport| !viewport.owned && !viewport.is_busy());
+            let Some(Viewport { feature, lease: Some(_), .. }) = finished else { continue };
             // SAFETY: no command buffer holds the lease.
-            if let Err(error) = unsafe { self.session.free(viewport.feature, id) } {
+            if let Err(error) = unsafe { self.session.free(feature, id) } {
                 log::warn(error.to_string());
             }
         }

@@ -40,6 +40,7 @@ pub fn call(name: &str, function: impl FnOnce() -> i32) -> Result<()> {
     };
     let symbol = usize::try_from(result).ok().and_then(|index| NAMES.split_whitespace().nth(index));
     log::settle();
+    log::account_for(mark);
     let (symbol, logged) = (symbol.unwrap_or("an unknown result"), log::problems_since(mark));
     Err(Error::Device(format!("{meaning} ({name} returned {result}, {symbol}){logged}")))
 }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod bridge;
 mod desk;
+mod dlss;
 mod farms;
 mod reconstruct;
 mod tools;

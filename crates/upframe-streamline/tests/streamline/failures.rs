@@ -22,6 +22,8 @@ fn every_result_is_explained_with_the_log() {
         (&[5, 18, 19, 20, 21, 23, 26, 27, 28], "Upframe called Streamline wrongly"),
     ];
     with_rig(|rig| {
+        let mut bystander = rig.sr();
+        rig.run(&mut bystander, &rig.frame()).unwrap();
         for (result, meaning) in
             meanings.iter().flat_map(|(results, meaning)| results.iter().map(move |it| (*it, meaning)))
         {
@@ -29,6 +31,7 @@ fn every_result_is_explained_with_the_log() {
             let reply = rig.streamline.optimal_settings(&Options::<SuperResolution>::new(Mode::Dlaa, OUTPUT));
             assert_says(reply, &[meaning, &format!("returned {result},"), "the script has"]);
         }
+        rig.run(&mut bystander, &rig.frame()).unwrap();
     });
 }
 
@@ -78,11 +81,14 @@ fn a_failure_that_returns_success_is_found_in_the_log() {
     with_rig(|rig| {
         let mut sr = rig.sr();
         rig.run(&mut sr, &rig.frame()).unwrap();
-        rig.double.set("silent", true);
+        rig.double.set("silent", "late");
         rig.run(&mut sr, &rig.frame()).unwrap();
-        assert_says(sr.confirm(), &["0xbad00005"]);
+        rig.double.set("silent", Value::Null);
+        rig.run(&mut sr, &rig.frame()).unwrap();
         assert_says(rig.run(&mut sr, &rig.frame()), &["0xbad00005"]);
+        assert_says(sr.confirm(), &["0xbad00005"]);
         // A first frame waits for the log.
+        rig.double.set("silent", "now");
         assert_says(rig.run(&mut rig.rr(), &rig.frame()), &["DLSS Ray Reconstruction failed", "0xbad00005"]);
         assert_eq!(rig.seen()["result"], 0);
     });

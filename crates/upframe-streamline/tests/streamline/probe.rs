@@ -15,7 +15,7 @@ fn a_failed_self_test_saves_its_reasons_beside_an_earlier_report() {
         state.contains("super resolution: Streamline 2.14.16") && state.contains("ray reconstruction: unavailable")
     );
 
-    double.set("silent", true);
+    double.set("silent", "now");
     std::fs::write(folder.path().join("upframe-dlss.txt"), "earlier").unwrap();
     let report = self_test(&config(&double), folder.path()).unwrap();
     assert!(!report.passed && report.picture.is_none());
