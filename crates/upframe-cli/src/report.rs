@@ -35,10 +35,10 @@ pub fn note(note: impl Display) {
 }
 
 /// A bar that shows only on a terminal, and clears itself when dropped.
-pub fn progress(frames: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left");
+pub fn progress(steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left");
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(frames as u64).with_style(style).with_finish(ProgressFinish::AndClear)
+    ProgressBar::new(steps as u64).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 /// "1 frame", "2 frames".
