@@ -51,16 +51,16 @@ fn depth_buffer(frame: &Frame<Slot>) -> Option<(Slot, bool)> {
 }
 
 /// A projection's depth as a line in *nearness*: the inverse distance under perspective, else the distance itself.
-struct Lens {
-    orthographic: bool,
+pub(crate) struct Lens {
+    pub orthographic: bool,
     /// The projected depth at nearness 0, and its slope.
-    line: [f64; 2],
+    pub line: [f64; 2],
     /// The projected depth at the near and the far plane.
-    ends: [f64; 2],
+    pub ends: [f64; 2],
 }
 
 impl Lens {
-    fn new(camera: Option<&Camera>) -> Self {
+    pub fn new(camera: Option<&Camera>) -> Self {
         // With no camera, take the far plane to be at infinity. Only ratios of distances matter.
         let Some(camera) = camera else { return Self { orthographic: false, line: [0.0, 1.0], ends: [1.0, 0.0] } };
         let (p, ends) = (camera.projection.as_dmat4(), camera.depth.ends().map(f64::from));
@@ -73,7 +73,7 @@ impl Lens {
         Self { orthographic, line, ends }
     }
 
-    fn nearness(&self, projected: f64) -> f64 {
+    pub fn nearness(&self, projected: f64) -> f64 {
         (projected - self.line[0]) / self.line[1]
     }
 }

@@ -3,6 +3,7 @@
 #![expect(clippy::needless_range_loop, reason = "iterator adapters may fail to inline into kernels")]
 
 pub mod colour;
+pub mod diagnose;
 mod exposure;
 mod geometry;
 mod network;

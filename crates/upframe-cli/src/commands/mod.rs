@@ -2,6 +2,7 @@
 
 mod bench;
 mod bridge;
+mod check;
 mod compare;
 mod demo;
 mod method;
@@ -31,6 +32,8 @@ pub enum Command {
     Meter(bridge::Meter),
     /// Say how to render for an output size: render size, jitter phases and mip bias
     Plan(plan::Plan),
+    /// Check frames against the contract, and their jitter, motion, depth and colour against their pictures
+    Check(check::Check),
     /// Measure the difference between two pictures or sequences: PSNR, FLIP and flicker
     Compare(compare::Compare),
     /// Time each feature on this machine
@@ -50,6 +53,7 @@ impl Command {
             Self::Resolve(command) => command.run(pool),
             Self::Meter(command) => pool.install(|| command.run()),
             Self::Plan(command) => command.run(),
+            Self::Check(command) => pool.install(|| command.run()),
             Self::Compare(command) => pool.install(|| command.run()),
             Self::Bench(command) => pool.install(|| command.run()),
             Self::Probe(command) => pool.install(|| command.run()),

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod bridge;
+mod check;
 mod desk;
 mod dlss;
 mod farms;

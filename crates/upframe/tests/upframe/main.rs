@@ -2,6 +2,7 @@
 
 mod colour;
 mod devices;
+mod diagnose;
 mod rewind;
 mod shared;
 mod spatial;
