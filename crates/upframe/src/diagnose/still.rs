@@ -96,8 +96,9 @@ impl Still {
         Some(self.jitter_before? - jitter(&self.frame.settings))
     }
 
-    /// The stored depth, made finite.
+    /// The stored depth, made finite. NaN counts as the sky's distance.
     pub fn depth(&self, x: u32, y: u32) -> f32 {
-        depth(&self.frame).map_or(SKY, |(image, _)| image.pixel(x, y)[0].min(SKY).max(-SKY))
+        let stored = depth(&self.frame).map(|(image, _)| image.pixel(x, y)[0]);
+        stored.filter(|depth| !depth.is_nan()).map_or(SKY, |depth| depth.clamp(-SKY, SKY))
     }
 }
