@@ -37,21 +37,25 @@ impl Size {
     }
 
     /// Pixels in a row.
+    #[inline]
     pub const fn width(self) -> u32 {
         self.width
     }
 
     /// Rows.
+    #[inline]
     pub const fn height(self) -> u32 {
         self.height
     }
 
     /// Width times height.
+    #[inline]
     pub const fn pixels(self) -> usize {
         self.width as usize * self.height as usize
     }
 
     /// Width and height as floats.
+    #[inline]
     pub const fn to_f32(self) -> [f32; 2] {
         [self.width as f32, self.height as f32]
     }

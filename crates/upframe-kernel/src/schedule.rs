@@ -113,7 +113,7 @@ impl<'a> Schedule<'a> {
         (step * size.height() as i32).div_euclid(self.steps)
     }
 
-    fn is_local(&self, image: Slot) -> bool {
+    pub fn is_local(&self, image: Slot) -> bool {
         matches!(self.images[image.index()].1, Place::Local(_))
     }
 

@@ -22,7 +22,7 @@ pub(crate) struct Access {
     pub near: ArrayVec<Near, 16>,
     pub far: ArrayVec<Slot, 16>,
     pub resampled: ArrayVec<Slot, 8>,
-    pub writes: ArrayVec<Slot, 6>,
+    pub writes: ArrayVec<Slot, 4>,
 }
 
 impl Access {

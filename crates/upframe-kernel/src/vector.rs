@@ -89,6 +89,12 @@ impl<F: Real, const N: usize> Vector<F, N> {
         each!(|i| self[i].at_least(low))
     }
 
+    /// No element above `high`.
+    #[inline(always)]
+    pub fn at_most(self, high: f32) -> Self {
+        each!(|i| self[i].at_most(high))
+    }
+
     /// Every element within `low..=high`.
     #[inline(always)]
     pub fn within(self, low: f32, high: f32) -> Self {

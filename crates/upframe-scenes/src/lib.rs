@@ -16,13 +16,14 @@
 //! | [`Scene::showcase`], [`Scene::random`] | [`Scene::render`], without noise | [`Scene::truth`] |
 //! | [`Scene::room`], [`Scene::random_lit`] | [`Scene::path_trace`], with guides | [`Scene::path_truth`] |
 //!
-//! [`measure`] scores a result against the truth, and [`Synthetic`] feeds benchmarks.
+//! [`Drill`]s are flat scenes for training, [`measure`] scores a result against the truth, and [`Synthetic`] feeds benchmarks.
 //!
 //! Every size covers the same frustum. The same arguments give the same pixels on any number of threads.
 
 mod animation;
 mod build;
 mod dice;
+mod drill;
 mod material;
 pub mod measure;
 mod noise;
@@ -36,6 +37,7 @@ mod text;
 mod tile;
 mod trace;
 
+pub use drill::Drill;
 pub use rendered::{Guides, Rendered};
 pub use scene::Scene;
 pub use synthetic::{Pace, Synthetic};

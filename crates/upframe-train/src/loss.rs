@@ -8,8 +8,11 @@ use upframe::Image;
 const FLICKER: f32 = 0.35;
 const PERCEIVED: f32 = 0.6;
 const LIGHT: f32 = 0.02;
+/// The weight of the error in the light of small blocks, which is where a lost highlight shows.
+const LOCAL: f32 = 0.4;
+const BLOCK: usize = 8;
 /// Errors far below these are not worth chasing.
-const FLOORS: [f32; 3] = [2e-4, 2e-4, 3e-3];
+const FLOORS: [f32; 4] = [2e-4, 2e-4, 3e-3, 3e-3];
 /// Light is counted up to this, as `measure::mean_brightness` does.
 const BRIGHT: f32 = 8.0;
 
@@ -54,6 +57,19 @@ fn total(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
     sums.iter().sum()
 }
 
+/// The block that value `i` of interleaved RGB belongs to.
+fn block_of(i: usize, width: usize) -> usize {
+    let (x, y) = (i / 3 % width, i / 3 / width);
+    y / BLOCK * width.div_ceil(BLOCK) + x / BLOCK
+}
+
+/// The root of each block's mean light.
+fn block_roots(image: &Image, gain: f32, blocks: &[usize]) -> Vec<f32> {
+    let mut sums = vec![0.0; blocks[blocks.len() - 1] + 1];
+    image.samples().iter().zip(blocks).for_each(|(value, &block)| sums[block] += (value * gain).min(BRIGHT));
+    sums.iter().map(|sum: &f32| (sum / (3 * BLOCK * BLOCK) as f32 + 0.01).sqrt()).collect()
+}
+
 /// The loss of consecutive RGB frames, and its gradient in each one's values.
 pub fn loss(frames: &[Shown<'_>]) -> (f32, Vec<Vec<f32>>) {
     let width = frames[0].truth.size().width() as usize;
@@ -82,6 +98,11 @@ pub fn loss(frames: &[Shown<'_>]) -> (f32, Vec<Vec<f32>>) {
     // Quadratic within a per cent, and linear beyond.
     let lost_root = (1.0 + (100.0 * lost).powi(2)).sqrt();
 
+    let blocks: Vec<_> = (0..errors[0].len()).map(|i| block_of(i, width)).collect();
+    let roots: Vec<_> = frames.iter().map(|frame| [&frame.result, frame.truth].map(|image| block_roots(image, frame.gain, &blocks))).collect();
+    let apart = |t: usize| roots[t][0].iter().zip(&roots[t][1]).map(|(result, truth)| (result - truth).abs()).sum::<f32>();
+    let local = mean(&|t| frames[t].weight * apart(t) * (3 * BLOCK * BLOCK) as f32) + FLOORS[3];
+
     let gradients = frames.iter().enumerate().map(|(t, frame)| {
         let signs: Vec<_> = blurred[t].iter().map(|e| (e * 500.0).clamp(-1.0, 1.0)).collect();
         let mut gradient = vec![0.0; signs.len()];
@@ -92,11 +113,13 @@ pub fn loss(frames: &[Shown<'_>]) -> (f32, Vec<Vec<f32>>) {
             add(&mut gradient, next, -2.0 * FLICKER * change_weight(t + 1) / flicker);
         }
         let push = LIGHT * 1e4 * lost / lost_root * frame.weight / wanted;
-        for (gradient, result) in gradient.iter_mut().zip(frame.result.samples()) {
+        let pull = |(result, truth): (&f32, &f32)| ((result - truth) * 500.0).clamp(-1.0, 1.0) * 0.5 / result;
+        let pushes: Vec<_> = roots[t][0].iter().zip(&roots[t][1]).map(|pair| push + LOCAL * frame.weight / local * pull(pair)).collect();
+        for ((gradient, result), &block) in gradient.iter_mut().zip(frame.result.samples()).zip(&blocks) {
             let light = result * frame.gain;
-            *gradient = (*gradient * display(light).1 + if light < BRIGHT { push } else { 0.0 }) * frame.gain / count;
+            *gradient = (*gradient * display(light).1 + if light < BRIGHT { pushes[block] } else { 0.0 }) * frame.gain / count;
         }
         gradient
     });
-    (error.ln() + FLICKER * flicker.ln() + PERCEIVED * perceived.ln() + LIGHT * lost_root, gradients.collect())
+    (error.ln() + FLICKER * flicker.ln() + PERCEIVED * perceived.ln() + LOCAL * local.ln() + LIGHT * lost_root, gradients.collect())
 }

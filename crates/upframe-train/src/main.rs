@@ -17,7 +17,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 use fastrand::Rng;
 use rayon::prelude::*;
-use upframe::{Layer, Temporal, Upscaler};
+use upframe::{Denoiser, Layer, Temporal, Upscaler};
 
 use crate::clip::Clip;
 use crate::lesson::Lesson;
@@ -27,7 +27,7 @@ use crate::tape::Tape;
 /// Steps between checkpoints.
 const PIECE: u64 = 250;
 /// Lessons in a step.
-const BATCH: usize = 4;
+const BATCH: usize = 2;
 /// Clips held back to report on.
 const HELD_BACK: u64 = 60;
 
@@ -71,28 +71,28 @@ enum Network {
 /// The product's own upscaler, on the tape.
 enum Student {
     Temporal(Temporal<Tape>),
+    Denoise(Denoiser<Tape>),
 }
 
 impl Student {
     fn new(network: Network) -> Self {
-        Self::Temporal(Temporal::on(Tape::default()))
-    }
-
-    fn layers(&self) -> &'static [Layer] {
-        match self {
-            Self::Temporal(_) => Temporal::<Tape>::LAYERS,
+        match network {
+            Network::Temporal => Self::Temporal(Temporal::on(Tape::default())),
+            Network::Denoise => Self::Denoise(Denoiser::on(Tape::default())),
         }
     }
 
-    fn weights_mut(&mut self) -> &mut [f32] {
+    fn network_mut(&mut self) -> (Vec<Layer>, &mut [f32]) {
         match self {
-            Self::Temporal(temporal) => temporal.weights_mut(),
+            Self::Temporal(temporal) => temporal.network_mut(),
+            Self::Denoise(denoiser) => denoiser.network_mut(),
         }
     }
 
     fn upscaler(&mut self) -> &mut dyn Upscaler<Tape> {
         match self {
             Self::Temporal(temporal) => temporal,
+            Self::Denoise(denoiser) => denoiser,
         }
     }
 }
@@ -129,7 +129,7 @@ fn write_floats(path: &std::path::Path, floats: &[f32]) -> Result<()> {
 
 fn train(options: &Options, clips: &mut [Clip], students: &mut [Student]) -> Result<Vec<f32>> {
     let Options { network, steps, seed, rate, .. } = *options;
-    let layers = students[0].layers();
+    let layers = &students[0].network_mut().0;
     let mut weights = soap::initial_weights(layers, &mut Rng::with_seed(seed));
     if let Some(path) = &options.from {
         let given = read_floats(path)?;
@@ -142,8 +142,8 @@ fn train(options: &Options, clips: &mut [Clip], students: &mut [Student]) -> Res
         weights[..given.len()].copy_from_slice(&given);
     }
     // A checkpoint is the weights and then the number of finished pieces.
-    let checkpoint =
-        options.cache.join(format!("{network:?}.{}.{}.{steps}.{rate}.{seed}.checkpoint", weights.len(), clips.len()));
+    let name = options.output.file_stem().unwrap_or_default().display();
+    let checkpoint = options.cache.join(format!("{network:?}.{name}.{}.{steps}.{rate}.{seed}.checkpoint", weights.len()));
     let mut done = 0;
     if checkpoint.exists() {
         weights = read_floats(&checkpoint)?;

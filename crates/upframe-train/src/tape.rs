@@ -25,7 +25,7 @@ impl Record {
     }
 }
 
-/// Runs plans on images of up to 2²³ pixels, in `f32`.
+/// Runs plans in `f32`, on whole images.
 #[derive(Default)]
 pub struct Tape {
     buffers: Vec<Buffer>,
@@ -51,9 +51,9 @@ impl Tape {
         self.outputs.clear();
     }
 
-    /// The gradient of the loss in the pixels of the `n`th output since the cut, for the caller to fill.
-    pub fn output_gradient(&mut self, n: usize) -> &mut [[f32; 4]] {
-        self.buffers[self.outputs[n]].gradients_mut()
+    /// The gradient of the loss in the pixels of the output `back` calls before the last, for the caller to fill.
+    pub fn output_gradient(&mut self, back: usize) -> &mut [[f32; 4]] {
+        self.buffers[self.outputs[self.outputs.len() - 1 - back]].gradients_mut()
     }
 
     /// The gradient in `count` weights. Cuts the tape.

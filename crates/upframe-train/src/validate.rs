@@ -22,7 +22,7 @@ pub fn validate(network: Network, weights: &[f32], folder: &Path) -> Result<Stri
     let size = read_truth(&Sequence::open(folder.join("truth"))?.entries()[0].path)?.size();
 
     let mut student = Student::new(network);
-    student.weights_mut().copy_from_slice(weights);
+    student.network_mut().1.copy_from_slice(weights);
     let (mut scores, mut last) = ([const { Vec::new() }; 4], None::<(Image, Image)>);
     for entry in frames.entries() {
         let mut result = Image::new(size, 3)?;

@@ -30,17 +30,10 @@ pub(crate) fn resolve(plan: &mut Plan<'_>, frame: &Frame<Slot>, before: &Past) -
     let motion = frame.get(BufferKind::Motion).map(|&image| Motion::new(image, frame, before));
     let coverage = if motion.is_some() { settings.motion.coverage } else { MotionCoverage::WithoutCamera };
     let lens = Lens::new(settings.camera.as_ref());
-    let parallax = settings.camera.filter(|_| coverage != MotionCoverage::Everything).map(|camera| {
-        Parallax::new(
-            &lens,
-            &camera,
-            &before.settings.camera.unwrap_or(camera),
-            frame,
-            coverage == MotionCoverage::WithoutSky,
-        )
-    });
+    let parallax = (coverage != MotionCoverage::Everything).then(|| Parallax::new(frame, before)).flatten();
     let depth = depth_buffer(frame).map(|(image, linear)| Depth::new(image, linear, &lens, settings));
-    plan.pass(Resolve { depth, motion, parallax, reactive: frame.get(BufferKind::Reactive).copied(), result });
+    let (reactive, sky_only) = (frame.get(BufferKind::Reactive).copied(), coverage == MotionCoverage::WithoutSky);
+    plan.pass(Resolve { depth, motion, parallax, sky_only, reactive, result });
     result
 }
 
@@ -160,23 +153,37 @@ impl Motion {
 }
 
 /// The motion of still things, from the two cameras.
-struct Parallax {
+pub(crate) struct Parallax {
     /// The last frame's clip x, y and w, as multiples of this frame's x, its y, 1 and the nearness.
     terms: [[f32; 3]; 4],
     half_size: [f32; 2],
     jitter: [f32; 2],
-    sky_only: bool,
+    orthographic: bool,
 }
 
 impl Parallax {
-    fn new(lens: &Lens, camera: &Camera, last: &Camera, frame: &Frame<Slot>, sky_only: bool) -> Self {
+    /// `None` for a frame without a camera.
+    pub fn new(frame: &Frame<Slot>, before: &Past) -> Option<Self> {
+        let camera = frame.settings.camera.as_ref()?;
+        let (lens, last) = (Lens::new(Some(camera)), before.settings.camera.as_ref().unwrap_or(camera));
         let matrix =
             last.projection.as_dmat4() * camera.view_to_prev_view(last) * camera.projection.as_dmat4().inverse();
         let term = |clip: DVec4| -> DVec3 { (matrix * clip).xyw() };
         let terms = [DVec4::X, DVec4::Y, DVec4::new(0.0, 0.0, lens.line[0], 1.0), DVec4::Z * lens.line[1]].map(term);
         let ([width, height], jitter) = (frame.colour().size().to_f32(), frame.settings.jitter_offset);
         let terms = terms.map(|term| term.as_vec3().into());
-        Self { terms, half_size: [width / 2.0, -height / 2.0], jitter: [jitter.x, jitter.y], sky_only }
+        let (half_size, jitter) = ([width / 2.0, -height / 2.0], [jitter.x, jitter.y]);
+        Some(Self { terms, half_size, jitter, orthographic: lens.orthographic })
+    }
+
+    /// The motion of a point further along this pixel's ray, less that of the surface. `depth` is the surface's, in
+    /// the internal form, and `behind` is the share of the point's distance that lies behind the surface.
+    #[inline(always)]
+    pub fn lag<M: Machine>(&self, m: &M, depth: M::F, behind: M::F) -> Vector<M::F, 2> {
+        let nearness = if self.orthographic { depth } else { -depth }.exp2();
+        let before = behind.complement();
+        let further = if self.orthographic { nearness / before.at_least(0.01) } else { nearness * before };
+        self.motion(m, further) - self.motion(m, nearness)
     }
 
     #[inline(always)]
@@ -195,6 +202,8 @@ struct Resolve {
     depth: Option<Depth>,
     motion: Option<Motion>,
     parallax: Option<Parallax>,
+    /// Only the sky lacks the camera's motion.
+    sky_only: bool,
     reactive: Option<Slot>,
     result: Slot,
 }
@@ -213,7 +222,7 @@ impl Kernel for Resolve {
         };
         if let Some(parallax) = &self.parallax {
             let camera = parallax.motion(m, nearness);
-            motion = if parallax.sky_only { Vector::select(sky, camera, motion) } else { motion + camera };
+            motion = if self.sky_only { Vector::select(sky, camera, motion) } else { motion + camera };
         }
         let reactive = match self.reactive {
             Some(mask) => m.load::<1>(mask, 0, 0)[0].finite_or(0.0).within(0.0, 1.0),

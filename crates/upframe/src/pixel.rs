@@ -7,25 +7,33 @@ const BRIGHTEST: f32 = 1e15;
 /// What an infinite value stands for, in display range. It is most often a sun that overflowed a half float.
 const OVERFLOW: f32 = 64.0;
 
+/// The offsets of a pixel's eight neighbours, those that share a side first.
+pub(crate) const AROUND: [[i32; 2]; 8] = [[-1, 0], [1, 0], [0, -1], [0, 1], [-1, -1], [1, -1], [-1, 1], [1, 1]];
+
 /// BT.709 luminance.
 #[inline(always)]
 pub(crate) fn luminance<F: Real>(colour: Vector<F, 3>) -> F {
     colour.weigh([0.2126, 0.7152, 0.0722])
 }
 
-/// From light to the sRGB encoding, after limiting it to 0 to 1.
+/// The sRGB curve within 1e-6, after limiting the light to 0 to 1.
+/// A ratio of polynomials takes half the time of a power.
 #[inline(always)]
 pub(crate) fn to_srgb<F: Real>(light: F) -> F {
     let light = light.within(0.0, 1.0);
-    let curve = (light.at_least(1e-3).log2() * (1.0 / 2.4)).exp2().affine(1.055, -0.055);
-    F::select(light.below(0.003_130_8), light * 12.92, curve)
+    let root = light.sqrt();
+    let curve = root.polynomial([-4.767_610_5e-4, 0.008_320_786, 0.267_773_06, 0.598_399_3, 0.125_983_67])
+        / root.polynomial([0.009_483_296, 0.209_265_04, 0.589_215_8, 0.192_035_84]);
+    F::select(light.below(0.003_130_8), light * 12.92, curve.at_most(1.0))
 }
 
-/// From the sRGB encoding to light, after limiting it to 0 to 1.
+/// The inverse of [`to_srgb`], within two parts in a million, after limiting the code to 0 to 1.
 #[inline(always)]
 pub(crate) fn from_srgb<F: Real>(code: F) -> F {
     let code = code.within(0.0, 1.0);
-    let curve = (code.affine(1.0 / 1.055, 0.055 / 1.055).log2() * 2.4).exp2();
+    let curve =
+        code.polynomial([1.174_251_9e-4, 0.005_577_177, 0.086_653_38, 0.425_466_54, 0.445_493_13, 0.036_692_36])
+            / code.polynomial([0.140_576_48, 0.573_080_96, 0.286_342_56]);
     F::select(code.below(0.04045), code * (1.0 / 12.92), curve)
 }
 

@@ -33,11 +33,15 @@ impl<'a> Ahead<'a> {
 
 /// Starts to bring `bytes` into the second-level cache.
 pub(crate) fn prefetch(bytes: &[u8]) {
-    for _line in bytes.chunks(CACHE_LINE) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_line.as_ptr().cast());
-        }
+    bytes.chunks(CACHE_LINE).for_each(|line| prefetch_line(line.as_ptr()));
+}
+
+/// Starts to bring the line at any address, valid or not, into the second-level cache.
+#[inline(always)]
+pub(crate) fn prefetch_line(_address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch neither faults nor changes anything.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
     }
 }

@@ -3,6 +3,7 @@
 use half::f16;
 use upframe_core::{Encoding, ImageInfo, Layout, SampleType, Size};
 
+use super::ahead::prefetch_line;
 use super::lanes::{Lanes, MAX_LANES};
 use crate::machine::weighted_sum;
 use crate::{Precision, Vector, each};
@@ -77,14 +78,26 @@ impl<'a> Halves<'a> {
         let mut values = [across[0]; 2 * MAX_LANES];
         for part in 0..(4 * N).div_ceil(L::LEN) {
             let mut pixels = [across[0]; MAX_LANES];
-            for i in 0..L::LEN {
-                let rows: Vector<_, N> = each!(|j| {
-                    let start = starts[i] as usize + j * self.row_stride as usize + part * L::LEN;
-                    // SAFETY: `starts` is limited so that four rows from it, each `MAX_LANES` long, lie in `values`.
-                    lanes.load_half(unsafe { self.values.get_unchecked(start..start + L::LEN) })
-                });
-                pixels[i] = if N == 1 { rows[0] } else { rows.dot(each!(|j| lanes.splat(weights[j][i]))) };
+            // Written out, so that the results stay in registers.
+            macro_rules! lanes {
+                ($($i:literal)*) => {$(
+                    if const { $i < L::LEN } {
+                        let start = starts[$i] as usize + part * L::LEN;
+                        let rows: Vector<_, N> = each!(|j| {
+                            let start = start + j * self.row_stride as usize;
+                            // SAFETY: `starts` is limited so that four rows from it, each `MAX_LANES` long, lie in `values`.
+                            lanes.load_half(unsafe { self.values.get_unchecked(start..start + L::LEN) })
+                        });
+                        pixels[$i] = if N == 1 { rows[0] } else { rows.dot(each!(|j| lanes.splat(weights[j][$i]))) };
+                        if N > 1 && part == 0 && $i % 2 == 0 {
+                            // The pixels below will want the next rows.
+                            let below = N + $i / 2 % 2;
+                            prefetch_line(self.values.as_ptr().wrapping_add(start + below * self.row_stride as usize).cast());
+                        }
+                    }
+                )*};
             }
+            lanes!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
             let columns = transpose(lanes, pixels);
             for i in 0..L::LEN {
                 values[part * L::LEN + i] = columns[i];

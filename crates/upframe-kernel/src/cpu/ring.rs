@@ -23,6 +23,8 @@ pub(crate) struct Ring<'a> {
     width: i32,
     last_row: i32,
     mask: i32,
+    /// Column `x` is stored at `x & fold`.
+    fold: i32,
     memory: PhantomData<&'a [Cell<f32>]>,
 }
 
@@ -44,8 +46,15 @@ impl<'a> Ring<'a> {
             width: size.width() as i32,
             last_row: size.height() as i32 - 1,
             mask: rows as i32 - 1,
+            fold: -1,
             memory: PhantomData,
         }
+    }
+
+    /// Makes every run of this many columns, a power of two, land on the first. For an image that is exported run by
+    /// run and never read, so that it stays in the first-level cache.
+    pub fn folded(self, run: usize) -> Self {
+        Self { fold: run as i32 - 1, ..self }
     }
 
     fn plane_stride(size: Size) -> usize {
@@ -70,7 +79,7 @@ impl<'a> Ring<'a> {
     #[inline(always)]
     pub fn store<L: Lanes>(&self, lanes: L, channel: usize, x: i32, y: i32, value: L::F) {
         // SAFETY: as in `load`; no other reference into the ring exists meanwhile.
-        lanes.store(value, unsafe { std::slice::from_raw_parts_mut(self.address(channel, x, 0, y), L::LEN) });
+        lanes.store(value, unsafe { std::slice::from_raw_parts_mut(self.address(channel, x & self.fold, 0, y), L::LEN) });
     }
 
     /// Repeats the ends of row `y` into its padding.

@@ -155,27 +155,26 @@ fn import<L: Lanes, T: Convert, const C: usize>(lanes: L, row: &[u8], ring: Ring
     }
 }
 
-/// Writes a run of a ring's row, from column `x` on, to interleaved pixels.
+/// Writes the start of a ring's row to interleaved pixels.
 pub(crate) struct Export<'a> {
     pub ring: &'a Ring<'a>,
     pub layout: &'a Layout,
     pub pixels: &'a mut [u8],
-    pub x: i32,
     pub y: i32,
 }
 
 impl Job for Export<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        with_format!(self.layout, export(lanes, *self.ring, self.pixels, self.x, self.y));
+        with_format!(self.layout, export(lanes, *self.ring, self.pixels, self.y));
     }
 }
 
 #[inline(always)]
-fn export<L: Lanes, T: Convert, const C: usize>(lanes: L, ring: Ring<'_>, row: &mut [u8], x: i32, y: i32) {
+fn export<L: Lanes, T: Convert, const C: usize>(lanes: L, ring: Ring<'_>, row: &mut [u8], y: i32) {
     let mut last = [T::zeroed(); 4 * MAX_LANES];
     for (i, pixels) in bytemuck::cast_slice_mut::<u8, T>(row).chunks_mut(C * L::LEN).enumerate() {
-        let parts = join::<L, C>(lanes, each!(|c| ring.load(lanes, c, x + (i * L::LEN) as i32, 0, y)));
+        let parts = join::<L, C>(lanes, each!(|c| ring.load(lanes, c, (i * L::LEN) as i32, 0, y)));
         let short = pixels.len() < C * L::LEN;
         let to = if short { &mut last[..C * L::LEN] } else { &mut pixels[..C * L::LEN] };
         for c in 0..C {

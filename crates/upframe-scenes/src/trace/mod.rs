@@ -13,3 +13,4 @@ mod surface;
 
 pub use bvh::Bvh;
 pub use shape::{Cutout, Part, Shape};
+pub use film::lattice;

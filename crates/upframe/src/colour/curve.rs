@@ -30,25 +30,6 @@ pub(super) fn usable_or<F: Real>(colour: Vector<F, 3>, fallback: Vector<F, 3>) -
     Vector::select(is_within(colour, colour[0].constant(LIMIT)), colour, fallback)
 }
 
-/// The sRGB curve of light from 0 to 1, within 1e-6. A ratio of polynomials takes half the time of a power.
-#[inline(always)]
-pub(super) fn to_code<F: Real>(light: F) -> F {
-    let root = light.sqrt();
-    let curve = root.polynomial([-4.767_610_5e-4, 0.008_320_786, 0.267_773_06, 0.598_399_3, 0.125_983_67])
-        / root.polynomial([0.009_483_296, 0.209_265_04, 0.589_215_8, 0.192_035_84]);
-    F::select(light.below(0.003_130_8), light * 12.92, curve.at_most(1.0))
-}
-
-/// The inverse of [`to_code`], within two parts in a million, after limiting the code to 0 to 1.
-#[inline(always)]
-pub(super) fn from_code<F: Real>(code: F) -> F {
-    let code = code.within(0.0, 1.0);
-    let curve =
-        code.polynomial([1.174_251_9e-4, 0.005_577_177, 0.086_653_38, 0.425_466_54, 0.445_493_13, 0.036_692_36])
-            / code.polynomial([0.140_576_48, 0.573_080_96, 0.286_342_56]);
-    F::select(code.below(0.04045), code * (1.0 / 12.92), curve)
-}
-
 /// Scales light to within 0 to 1. No curve leaves it as it is.
 #[inline(always)]
 pub(super) fn compress<F: Real>(curve: Option<Curve>, light: Vector<F, 3>) -> Vector<F, 3> {

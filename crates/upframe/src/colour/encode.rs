@@ -2,7 +2,8 @@
 
 use upframe_kernel::{Kernel, Machine, Plan, Real, Slot, Vector, each};
 
-use super::curve::{LIMIT, compress, to_code};
+use super::curve::{LIMIT, compress};
+use crate::pixel::to_srgb;
 use super::resample::Resampling;
 use super::white::unit;
 use super::workspace::whole;
@@ -34,7 +35,7 @@ impl Kernel for Encode {
         let light = each!(|c| Real::select(stored[c].is_nan(), m.constant(0.0), stored[c] * per_white));
         let mut proxy: Vector<_, 3> = compress(self.options.active_curve(), light.within(0.0, LIMIT));
         if !self.options.passthrough {
-            proxy = each!(|c| to_code(proxy[c]));
+            proxy = each!(|c| to_srgb(proxy[c]));
         }
         m.store::<4>(self.to, proxy.push(m.constant(1.0)));
     }

@@ -6,7 +6,7 @@ use upframe_core::{Describe, Error, Frame, Image, Result, Size, View};
 use upframe_kernel::{Cpu, Device, Kernel, Machine, Plan, Real, Runner, Slot, Vector, convert, each};
 
 use super::HostDevice;
-use super::curve::from_code;
+use crate::pixel::from_srgb;
 use super::workspace::{colour_size, whole};
 use crate::pixel::luminance;
 
@@ -158,7 +158,7 @@ impl Gather {
         }
         let stored = m.pick::<3>(self.from, at);
         let light = each!(|c| stored[c].finite_or(0.0)).within(0.0, BRIGHTEST);
-        let level = luminance(if self.decodes { each!(|c| from_code(light[c])) } else { light });
+        let level = luminance(if self.decodes { each!(|c| from_srgb(light[c])) } else { light });
         let infinite: Vector<_, 3> = each!(|c| !(stored[c].is_finite() | stored[c].is_nan()) & stored[c].above(0.0));
         let infinite = infinite[0] | infinite[1] | infinite[2];
         Vector::select(infinite, Vector([m.constant(0.0), m.constant(f32::MAX)]), Vector([level; 2]))

@@ -3,7 +3,8 @@
 use upframe_core::Size;
 use upframe_kernel::{Kernel, Machine, Mapping, Plan, Precision, Real, Slot, Vector, each};
 
-use super::curve::{LIMIT, compress, expand, from_code, is_suspect, is_within, usable_or};
+use super::curve::{LIMIT, compress, expand, is_suspect, is_within, usable_or};
+use crate::pixel::from_srgb;
 use super::oklab::saturate;
 use super::resample::Resampling;
 use super::white::unit;
@@ -72,7 +73,7 @@ impl Exchange {
     #[inline(always)]
     pub fn read<M: Machine>(self, m: &M, passthrough: bool) -> [Colour<M::F>; 2] {
         let codes = self.codes(m);
-        if passthrough { codes } else { each!(|i| each!(|c| from_code(codes[i][c]))).0 }
+        if passthrough { codes } else { each!(|i| each!(|c| from_srgb(codes[i][c]))).0 }
     }
 }
 

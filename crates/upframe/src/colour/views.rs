@@ -2,7 +2,7 @@
 
 use upframe_kernel::{Kernel, Machine, Real, Slot, Vector, each};
 
-use super::curve::from_code;
+use crate::pixel::from_srgb;
 use super::resolve::Exchange;
 use super::workspace::{alpha, black};
 use super::{Compare, DebugView, Options};
@@ -23,7 +23,7 @@ impl Kernel for Inspect {
             DebugView::Answer | DebugView::Off => answer,
             DebugView::Edit => {
                 let edit = ((answer - proxy) * 20.0 + 0.5).within(0.0, 1.0);
-                if self.options.passthrough { edit } else { each!(|c| from_code(edit[c])) }
+                if self.options.passthrough { edit } else { each!(|c| from_srgb(edit[c])) }
             }
         };
         m.store::<4>(self.to, shown.scale(m.uniform(self.options.white_point)).push(alpha(m, self.frame)));

@@ -3,7 +3,7 @@
 use upframe_core::{Describe, Error, Result, Size};
 use upframe_kernel::{Kernel, Machine, Plan, Precision, Real, Slot, Vector, each};
 
-use super::curve::{from_code, to_code};
+use crate::pixel::{from_srgb, to_srgb};
 
 /// The kept image of a held frame. The two before it hold the white point.
 pub(super) const HELD: usize = 2;
@@ -51,7 +51,7 @@ impl Kernel for Transfer {
         let (stored, white) = (m.load::<3>(self.from, 0, 0), m.uniform(self.white));
         let colour: Vector<_, 3> = each!(|c| {
             let value = Real::select(stored[c].is_nan(), m.constant(0.0), stored[c]);
-            if self.encodes { to_code((value * white.recip()).within(0.0, 1.0)) } else { from_code(value) * white }
+            if self.encodes { to_srgb(value * white.recip()) } else { from_srgb(value) * white }
         });
         m.store::<4>(self.to, colour.push(alpha(m, self.from)));
     }

@@ -3,16 +3,20 @@
 use upframe_kernel::{Kernel, Machine, Mapping, Real, Slot, Vector, each};
 
 use super::history::{self, CEILING, expand};
-use super::layers::PHASE;
+use super::layers::FILTERS;
 use crate::sharpen::Form;
 use crate::shot::{Pair, Shot};
+
+/// Neighbouring motions that differ by less than this, in render pixels, are of one surface and are interpolated.
+const SMOOTH: f32 = 0.1;
 
 pub(super) struct Accumulate<'a> {
     pub shot: Shot,
     pub weights: &'a [f32],
     pub mapping: Mapping,
+    pub samples: Slot,
     pub innovations: Slot,
-    pub fallback: Slot,
+    /// See [`super::gate::Gate`].
     pub flow: Slot,
     pub gains: Slot,
     pub history: Pair,
@@ -25,8 +29,7 @@ pub(super) struct Accumulate<'a> {
 impl Kernel for Accumulate<'_> {
     #[inline(always)]
     fn run<M: Machine>(&self, m: &M) {
-        let (zero, ratio) = (m.constant(0.0), m.uniforms(self.shot.ratio()));
-        let site = m.site(&self.mapping);
+        let (zero, ratio, site) = (m.constant(0.0), m.uniforms(self.shot.ratio()), m.site(&self.mapping));
         let [x, y] = site.fraction.0;
         let (across, down) = (Vector([x.complement(), x]), Vector([y.complement(), y]));
         let share: Vector<_, 4> = each!(|k| across[k % 2] * down[k / 2]);
@@ -36,31 +39,35 @@ impl Kernel for Accumulate<'_> {
             flow = flows[k].head().scale_add(share[k], flow);
             gains = m.tap::<4>(self.gains, &site, k as i32 % 2, k as i32 / 2).scale_add(share[k], gains);
         }
-        let rows: Vector<_, 2> =
-            each!(|j| Vector::select(x.below(0.5), flows[2 * j].head::<2>(), flows[2 * j + 1].head()));
+        let [wide, sharpness, narrowness, floor] = gains.0;
+        let rows: Vector<_, 2> = each!(|j| Vector::select(x.below(0.5), flows[2 * j].head::<2>(), flows[2 * j + 1].head()));
         let closest = Vector::select(y.below(0.5), rows[0], rows[1]);
-        let motion = Vector::select((flow - closest).abs().sum().below(0.1), flow, closest) * ratio;
-        let phase = PHASE.linear(m, self.weights, Vector([]))[0].affine(0.25, 0.25);
-        let shape = Vector([gains[1], gains[1] * phase * 3.0]);
+        let motion = Vector::select((flow - closest).abs().sum().below(SMOOTH), flow, closest) * ratio;
+        let phase = FILTERS.linear(m, self.weights, Vector([]))[2].affine(0.75, 0.75);
+        let shape = Vector([sharpness, sharpness * phase]);
         let old = history::read(m, self.history.last, self.shot.exposure, m.position(), motion, shape);
 
-        let (mut keep, mut sum, mut low) = (zero, Vector([zero; 4]), Vector([m.constant(CEILING); 3]));
+        let (mut keep, mut sum, mut low) = (zero, Vector([zero; 4]), Vector([m.constant(CEILING); 4]));
         for k in 0..4 {
             let (dx, dy) = (k as i32 % 2, k as i32 / 2);
             let offset = Vector([across[1 - k % 2], down[1 - k / 2]]) * ratio;
-            let near = (offset.dot(offset) * gains[2]).complement().at_least(0.0);
-            let gain = (near * near).mul_add(flows[k][3], share[k] * gains[0]);
-            let sample = m.tap::<4>(self.fallback, &site, dx, dy);
-            let kept = share[k] * flows[k][2];
+            let near = (offset.dot(offset) * narrowness).complement().at_least(0.0);
+            let (sample, innovation) = (m.tap::<4>(self.samples, &site, dx, dy), m.tap(self.innovations, &site, dx, dy));
+            let (gain, kept) = ((near * near).mul_add(flows[k][3], share[k] * wide), share[k] * flows[k][2]);
             keep = keep + kept;
-            low = low.min(sample.head());
-            sum = sample.scale_add(share[k] - kept, m.tap(self.innovations, &site, dx, dy).scale_add(gain, sum));
+            low = low.min(sample);
+            sum = sample.scale_add(share[k] - kept, innovation.scale_add(gain, sum));
         }
-        let new = old.scale_add(keep, sum);
-        let colour = new.head::<3>().max(low.scale(gains[3])).within(0.0, CEILING);
-        let alpha = new[3].within(0.0, 1.0);
-        m.store(self.history.next, colour.push::<4>(alpha));
-        let (light, alpha) = (each!(|c| expand(colour[c])), if self.alpha { alpha } else { m.constant(1.0) });
+        let mut new = old.scale_add(keep, sum).max(low.scale(floor)).at_most(CEILING);
+        // Where alpha overshoots, the colour does too: cutting alpha alone would leave a bright fringe.
+        let overshoots = new[3].above(1.002);
+        if m.any(overshoots) {
+            new = Vector::select(overshoots, new.scale(new[3].at_least(1.0).recip()), new);
+        }
+        new[3] = if self.alpha { new[3].at_most(1.0) } else { m.constant(1.0) };
+        m.store(self.history.next, new);
+
+        let (light, alpha) = (each!(|c| expand(new[c])), new[3]);
         match self.unsharp {
             Some(unsharp) => m.store::<4>(unsharp, light.push(alpha)),
             None => Form::Light(self.shot.exposure).store(m, self.output, light, alpha),

@@ -4,7 +4,7 @@
 use upframe_kernel::{Kernel, Machine, Slot, Vector, each};
 
 use super::history::{self, compress};
-use super::layers::SAMPLE_FILTER;
+use super::layers::FILTERS;
 use crate::exposure::FACTOR;
 use crate::pixel::load_colour;
 use crate::shot::Shot;
@@ -29,7 +29,7 @@ impl Kernel for Innovate<'_> {
         let sample: Vector<_, 4> = each!(|c| if c < 3 { compress(light[c]) } else { light[c] });
 
         let (at, known) = shot.follow(m, m.load(shot.geometry, 0, 0));
-        let shape = SAMPLE_FILTER.linear(m, self.weights, Vector([])) * 0.25 + 0.25;
+        let shape = FILTERS.linear(m, self.weights, Vector([])).head() * 0.25 + 0.25;
         let part = at * m.uniforms(shot.ratio()) - 0.5;
         let expected = history::read(m, self.history, shot.exposure, Vector([zero; 2]), part, shape).at_least(0.0);
         m.store(self.samples, sample);

@@ -4,5 +4,6 @@ mod colour;
 mod devices;
 mod diagnose;
 mod rewind;
+mod history;
 mod shared;
 mod spatial;

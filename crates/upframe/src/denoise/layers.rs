@@ -1,0 +1,44 @@
+//! The shape of the denoiser's networks, and their trained weights. They follow a temporal upscaler's of their own,
+//! which is trained with them, because what it is given here is smoother than a render.
+
+use crate::network::{Dense, Layer, weights};
+use crate::temporal::layers as temporal;
+
+/// Levels of the spatial filter. Each reaches twice as far as the last.
+pub(super) const LEVELS: usize = 4;
+/// What the first network passes on.
+pub(super) const LATENT: usize = 4;
+
+/// How far a pixel follows its reflection's motion.
+pub(super) const FOLLOW_FIRST: Dense<5, 8> = Dense(temporal::COUNT);
+pub(super) const FOLLOW_LAST: Dense<8, 1> = FOLLOW_FIRST.then();
+/// How much history it keeps.
+pub(super) const JUDGE_FIRST: Dense<22, 24> = FOLLOW_LAST.then();
+pub(super) const JUDGE_SECOND: Dense<24, 16> = JUDGE_FIRST.then();
+pub(super) const JUDGE_LAST: Dense<16, { LATENT + 3 }> = JUDGE_SECOND.then();
+/// How much of each level it shows.
+pub(super) const BLEND_FIRST: Dense<{ LATENT + 16 }, 16> = JUDGE_LAST.then();
+pub(super) const BLEND_SECOND: Dense<16, 16> = BLEND_FIRST.then();
+pub(super) const BLEND_LAST: Dense<16, { LEVELS + 3 }> = BLEND_SECOND.then();
+
+/// How sharply a level stops at each kind of edge.
+pub(super) const fn stops(level: usize) -> Dense<LATENT, 6> {
+    Dense(BLEND_LAST.end() + level * Dense::<LATENT, 6>(0).end())
+}
+
+const OWN: [Layer; 8] = [
+    FOLLOW_FIRST.layer(false),
+    FOLLOW_LAST.layer(true),
+    JUDGE_FIRST.layer(false),
+    JUDGE_SECOND.layer(false),
+    JUDGE_LAST.layer(true),
+    BLEND_FIRST.layer(false),
+    BLEND_SECOND.layer(false),
+    BLEND_LAST.layer(true),
+];
+
+pub(super) fn layers() -> Vec<Layer> {
+    temporal::LAYERS.into_iter().chain(OWN).chain((0..LEVELS).map(|level| stops(level).layer(true))).collect()
+}
+
+pub(super) static WEIGHTS: [f32; stops(LEVELS - 1).end()] = weights(include_bytes!("weights.bin"));
