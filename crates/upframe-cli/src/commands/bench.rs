@@ -52,6 +52,7 @@ pub struct Bench {
 enum Feature {
     Temporal,
     Spatial,
+    Denoise,
     #[value(alias = "color")]
     Colour,
 }
@@ -104,6 +105,7 @@ impl Bench {
             let Timing { times, traffic, memory } = match feature {
                 Feature::Temporal => rig.upscale(Method::Temporal)?,
                 Feature::Spatial => rig.upscale(Method::Spatial)?,
+                Feature::Denoise => rig.upscale(Method::Denoise)?,
                 Feature::Colour => rig.colour()?,
             };
             let (feature, frames, ms, copy) = (name(feature), times.len(), median(times), copy_time(traffic));
@@ -127,7 +129,8 @@ impl Rig<'_> {
         method.needs().check_sizes(self.render, self.size)?;
         let sharpness = self.options.sharpness.unwrap_or(if method == Method::Spatial { 0.9 } else { 0.0 });
         let mut upscaler = method.on(self.device.share(), sharpness)?;
-        let (frames, mut output) = (self.frames(self.render, false)?, Pixels::new(self.size, 4, self.sample)?);
+        let (frames, mut output) =
+            (self.frames(self.render, method == Method::Denoise)?, Pixels::new(self.size, 4, self.sample)?);
         let times = self.repeat(|run| {
             let frame = frames[run % frames.len()].map(|_, pixels| pixels.view());
             let (result, time) = timed(|| upscaler.upscale(&frame, output.view_mut()));

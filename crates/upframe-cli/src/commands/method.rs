@@ -2,13 +2,15 @@
 
 use anyhow::Result;
 use clap::ValueEnum;
-use upframe::{AnyDevice, Needs, Spatial, Temporal, Upscaler};
+use upframe::{AnyDevice, Denoiser, Needs, Spatial, Temporal, Upscaler};
 use upframe_io::Purpose;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Method {
     Temporal,
     Spatial,
+    #[value(skip)]
+    Denoise,
 }
 
 impl Method {
@@ -16,6 +18,7 @@ impl Method {
         match self {
             Self::Temporal => "temporal",
             Self::Spatial => "spatial",
+            Self::Denoise => "denoise",
         }
     }
 
@@ -23,6 +26,7 @@ impl Method {
         match self {
             Self::Temporal => &Needs::TEMPORAL,
             Self::Spatial => &Needs::SPATIAL,
+            Self::Denoise => &Needs::DENOISE,
         }
     }
 
@@ -30,6 +34,7 @@ impl Method {
         match self {
             Self::Temporal => Purpose::Upscale,
             Self::Spatial => Purpose::Colour,
+            Self::Denoise => Purpose::Denoise,
         }
     }
 
@@ -37,6 +42,7 @@ impl Method {
         Ok(match self {
             Self::Temporal => Box::new(Temporal::on(device).sharpness(sharpness)?),
             Self::Spatial => Box::new(Spatial::on(device).sharpness(sharpness)?),
+            Self::Denoise => Box::new(Denoiser::on(device).sharpness(sharpness)?),
         })
     }
 }

@@ -22,6 +22,8 @@ pub enum Command {
     Demo(demo::Demo),
     /// Enlarge frames: super resolution
     Upscale(reconstruct::Upscale),
+    /// Denoise a path tracer's frames, and enlarge them if asked: ray reconstruction
+    Denoise(reconstruct::Denoise),
     /// Run an image model on HDR frames, keeping their highlights and hues
     Enhance(bridge::Enhance),
     /// The first half of enhance: write the pictures for a model in another program
@@ -48,6 +50,7 @@ impl Command {
         match self {
             Self::Demo(command) => pool.install(|| command.run()),
             Self::Upscale(command) => command.run(pool),
+            Self::Denoise(command) => command.run(pool),
             Self::Enhance(command) => command.run(pool),
             Self::Encode(command) => command.run(pool),
             Self::Resolve(command) => command.run(pool),

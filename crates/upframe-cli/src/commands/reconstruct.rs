@@ -1,10 +1,10 @@
-//! `upframe upscale`.
+//! `upframe upscale` and `upframe denoise`.
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use rayon::ThreadPool;
 use upframe::{AnyDevice, BufferKind, Describe, ImageInfo, Size, Upscaler};
-use upframe_io::{FrameFile, Purpose};
+use upframe_io::{FrameFile, Purpose, Role};
 
 use super::bridge::{Enhancer, ModelOptions};
 use super::method::Method;
@@ -24,6 +24,18 @@ pub struct Upscale {
 impl Upscale {
     pub fn run(self, pool: &ThreadPool) -> Result<Report> {
         self.common.run(self.method, 2.0, pool)
+    }
+}
+
+#[derive(Args)]
+pub struct Denoise {
+    #[command(flatten)]
+    common: Reconstruct,
+}
+
+impl Denoise {
+    pub fn run(self, pool: &ThreadPool) -> Result<Report> {
+        self.common.run(Some(Method::Denoise), 1.0, pool)
     }
 }
 
@@ -65,17 +77,21 @@ impl Reconstruct {
             note(format_args!("{render} and {size} differ in shape, so the picture is stretched"));
         }
         let constant = self.resize.size.is_none().then_some(render);
-        let job = Reconstruction { method, size, render: constant, sharpness: self.sharpness, enhancer };
+        let tracks = method == Method::Temporal || method == Method::Denoise && first[0].supports_history();
+        let job = Reconstruction { method, tracks, size, render: constant, sharpness: self.sharpness, enhancer };
         job.accept(&first[0]).map_err(|error| {
             let too_far =
                 method == Method::Temporal && render.fits_in(size) && method.needs().check_sizes(render, size).is_err();
             if too_far { anyhow!("{error:#}; --method spatial has no such limit") } else { error }
         })?;
 
-        let history = match method {
-            Method::Spatial => History::None,
-            _ if self.no_warm_up => History::Earlier,
-            _ => History::EarlierAndLater,
+        if method == Method::Denoise && !tracks && sequence.entries().len() > 1 {
+            note("without both depth and motion each frame is denoised on its own, and may flicker");
+        }
+        let history = match (tracks, self.no_warm_up) {
+            (false, _) => History::None,
+            (true, true) => History::Earlier,
+            (true, false) => History::EarlierAndLater,
         };
         // A frame that was read with its depth may be held in another window.
         let reusable = purpose == method.purpose() || first[0].pixels().get(BufferKind::LinearDepth).is_none();
@@ -113,6 +129,8 @@ fn is_stretched(render: Size, output: Size) -> bool {
 
 struct Reconstruction {
     method: Method,
+    /// Each frame must say where its pixels were in the last.
+    tracks: bool,
     size: Size,
     /// The size of every frame, unless `--size` lets it vary.
     render: Option<Size>,
@@ -133,7 +151,10 @@ impl Job for Reconstruction {
         let (path, found) = (file.path().display(), file.metadata().display_size());
         let needed = self.render.unwrap_or(found);
         ensure!(found == needed, "{path}: found {found}, but the first frame is {needed}; for mixed sizes pass --size");
-        if self.method == Method::Temporal {
+        if self.method == Method::Denoise {
+            file.require(&[Role::Albedo, Role::Normal])?;
+        }
+        if self.tracks {
             file.require_history()?;
         }
         let check = || {

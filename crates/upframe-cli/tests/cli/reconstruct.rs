@@ -1,6 +1,6 @@
-use upframe::{BufferKind, Image, SampleType, Size, Temporal, Upscaler};
+use upframe::{BufferKind, CameraJitter, Image, SampleType, Size, Temporal, Upscaler};
 use upframe_io::{WriteOptions, write_frame};
-use upframe_scenes::measure;
+use upframe_scenes::{Rendered, Scene, measure};
 
 use crate::desk::{Desk, OUTPUT, RENDER, name, rendered};
 
@@ -85,11 +85,28 @@ fn a_plain_picture_is_enlarged_spatially_in_its_own_precision() {
 }
 
 #[test]
+fn denoise_cleans_a_shot_and_a_still_with_few_guides() {
+    let (desk, room) = (Desk::with(0..0), Scene::room());
+    let trace = |frame: u32| room.path_trace(frame, RENDER, CameraJitter::halton(frame.into(), 8), 1);
+    (0..8).for_each(|frame| desk.put(frame, &trace(frame), false));
+    desk.run("denoise in -o shot");
+    let stills = desk.run("denoise in -o stills --frames 0 --channel depth=none --channel motion=none");
+    assert!(stills.err.contains("on its own"));
+
+    let truth = room.path_truth(0, RENDER, 64);
+    let [shot, still, noisy] =
+        ["shot", "stills", "in"].map(|folder| measure::mse(&desk.image(&name(folder, 0)), &truth).unwrap());
+    assert!(shot < still && still < noisy / 2.0, "{shot} {still} {noisy}");
+
+    desk.run("denoise in -o large --scale 2 --frames 7");
+    assert_eq!(desk.file(&name("large", 7)).size(), OUTPUT);
+    Desk::with(0..1).refuses(1, "denoise in -o out", &["shot.0000.exr", "albedo"]);
+}
+
+#[test]
 fn a_note_is_printed_once_a_run() {
     let desk = Desk::with(0..0);
-    (0..12).for_each(|n| {
-        desk.put(n, &upframe_scenes::Rendered { jitter: Default::default(), ..rendered(n, RENDER) }, false)
-    });
+    (0..12).for_each(|n| desk.put(n, &Rendered { jitter: Default::default(), ..rendered(n, RENDER) }, false));
     assert_eq!(desk.run("upscale in -o out").err.matches("no jitter").count(), 1);
 }
 

@@ -46,7 +46,7 @@ fn bench_times_each_feature_beside_a_copy() {
     let facts = desk.json("bench --render 64x36 --frames 3 --motion chaotic --format u8");
     assert_eq!((&facts["frames"], &facts["size"]), (&json!(3), &json!([128, 72])));
     let features = facts["features"].as_array().unwrap();
-    assert!(features.len() >= 3 && features.iter().all(|each| each["times_copy"].as_f64().unwrap() > 0.0));
+    assert!(features.len() == 4 && features.iter().all(|each| each["times_copy"].as_f64().unwrap() > 0.0));
     assert_eq!(desk.json("bench --feature colour --size 64x36")["features"].as_array().unwrap().len(), 1);
     desk.refuses(1, "bench --feature temporal --render 64x36 --size 1920x1080", &["64x36"]);
 }
@@ -65,6 +65,7 @@ fn the_demo_writes_its_pictures_and_replaces_only_its_own() {
     let desk = Desk::with(0..0);
     let facts = desk.json("demo --height 108 --save-frames");
     assert!(facts["temporal_share"].as_f64().unwrap() < 0.57, "{facts}");
+    assert!(facts["denoise"]["mse"].as_f64().unwrap() < facts["noisy"]["mse"].as_f64().unwrap() / 2.0);
     assert!(facts["colour"]["clipped_light"].as_f64() < facts["colour"]["bridged_light"].as_f64());
     assert_eq!(desk.json("upscale out/fairground -o results")["frames"], 24);
 

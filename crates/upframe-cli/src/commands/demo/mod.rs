@@ -1,6 +1,7 @@
 //! `upframe demo`.
 
 mod colour;
+mod denoise;
 mod sheet;
 mod upscale;
 
@@ -62,6 +63,7 @@ impl Demo {
         let facts = json!({ "frames": Scene::FRAMES, "device": device.kind(), "device_name": device.to_string() });
         let mut show = Show { options: &self, text: format!("On the {device}:\n"), device, facts };
         let light = upscale::show(&mut show)?;
+        denoise::show(&mut show)?;
         colour::show(&mut show, &light)?;
         show.facts["compute_ms"] = show.facts["temporal"]["compute_ms"].clone();
         Ok(Report::new(show.text, show.facts))
