@@ -90,7 +90,11 @@ impl Drill {
                 (sheet.declared, sheet.reactive) = (true, 0.0);
                 sheet.speed = if dice.chance(0.5) { wall.speed } else { sheet.speed * 0.4 };
             }
-            let half = if line { vec2(200.0, dice.scale(0.2, 1.0)) } else { vec2(dice.range(3.0, 14.0), dice.range(3.0, 14.0)) };
+            let half = if line {
+                vec2(200.0, dice.scale(0.2, 1.0))
+            } else {
+                vec2(dice.range(3.0, 14.0), dice.range(3.0, 14.0))
+            };
             let end = if dice.chance(if line { 0.5 } else { 0.15 }) { middle + dice.spread(4.0) } else { f32::MAX };
             Sprite {
                 centre: output * vec2(dice.unit(), dice.unit()) - sheet.speed * middle,
@@ -105,14 +109,20 @@ impl Drill {
         let sprites = (0..dice.count(0, 5)).map(|_| sprite(dice)).collect();
         Self {
             output,
-            specks: dice.chance(0.45).then(|| (dice.range(5.0, 22.0), dice.range(0.3, 1.1), dice.tint(0.5) * dice.scale(1.0, 40.0))),
+            specks: dice
+                .chance(0.45)
+                .then(|| (dice.range(5.0, 22.0), dice.range(0.3, 1.1), dice.tint(0.5) * dice.scale(1.0, 40.0))),
             shadow: (
                 dice.heading() * dice.scale(0.05, 0.4),
                 if dice.chance(0.4) { dice.heading() * dice.scale(0.5, 4.0) } else { wall.speed },
                 if dice.chance(0.5) { dice.range(0.4, 0.9) } else { 0.0 },
             ),
             switch: (middle + dice.spread(4.0), if dice.chance(0.25) { dice.scale(0.15, 5.0) } else { 1.0 }),
-            paths: [dice.range(0.15, 1.0), dice.scale(0.005, 0.1), if dice.chance(0.5) { dice.range(0.05, 0.4) } else { 0.0 }],
+            paths: [
+                dice.range(0.15, 1.0),
+                dice.scale(0.005, 0.1),
+                if dice.chance(0.5) { dice.range(0.05, 0.4) } else { 0.0 },
+            ],
             wall,
             sprites,
         }
@@ -122,7 +132,13 @@ impl Drill {
         let seen = |sheet: &Sheet, glow: f32, light: f32, distance: f32| {
             let paint = sheet.albedo(p - sheet.speed * time);
             let (colour, albedo) = if glow > 0.0 { (paint * glow, Vec3A::ZERO) } else { (paint * light, paint) };
-            Seen { colour, albedo, distance, motion: -sheet.speed * f32::from(sheet.declared), reactive: sheet.reactive }
+            Seen {
+                colour,
+                albedo,
+                distance,
+                motion: -sheet.speed * f32::from(sheet.declared),
+                reactive: sheet.reactive,
+            }
         };
         let (frequency, speed, darkness) = self.shadow;
         let shade = 1.0 - darkness * (frequency.dot(p - speed * time).sin() * 6.0).clamp(0.0, 1.0);
@@ -135,7 +151,11 @@ impl Drill {
             if if sprite.round { local.length() } else { local.max_element() } < 1.0 {
                 let own = seen(&sprite.sheet, sprite.glow, 1.0, 2.0 + i as f32);
                 // A particle leaves the wall's depth and motion as they are.
-                return if sprite.sheet.declared { own } else { Seen { distance: wall.distance, motion: wall.motion, ..own } };
+                return if sprite.sheet.declared {
+                    own
+                } else {
+                    Seen { distance: wall.distance, motion: wall.motion, ..own }
+                };
             }
         }
         if let Some((spacing, radius, colour)) = self.specks {
@@ -152,13 +172,15 @@ impl Drill {
     /// A frame. With `samples`, it has guides, and the noise of that many paths a pixel; 0 paths leave it clean.
     pub fn render(&self, frame: u32, size: Size, jitter: impl Into<JitterOffset>, samples: Option<u32>) -> Rendered {
         let (jitter, ratio) = (jitter.into(), self.output / Vec2::from(size.to_f32()));
-        let place = |i: u32| (vec2((i % size.width()) as f32 - jitter.x, (i / size.width()) as f32 - jitter.y) + 0.5) * ratio;
+        let place =
+            |i: u32| (vec2((i % size.width()) as f32 - jitter.x, (i / size.width()) as f32 - jitter.y) + 0.5) * ratio;
         let seen: Vec<_> = (0..size.pixels() as u32).map(|i| self.look(place(i), frame as f32)).collect();
         let at = |x: u32, y: u32| &seen[(y * size.width() + x) as usize];
         let mut dice = Dice::new(u64::from(frame) << 32 | u64::from(jitter.x.to_bits() ^ self.paths[0].to_bits()));
         let [usual, rare, share] = self.paths;
         let mut path = || {
-            let light = f32::from(dice.chance(usual)) * (1.0 - share) / usual + f32::from(dice.chance(rare)) * share / rare;
+            let light =
+                f32::from(dice.chance(usual)) * (1.0 - share) / usual + f32::from(dice.chance(rare)) * share / rare;
             light * dice.range(0.4, 1.6)
         };
         Rendered {

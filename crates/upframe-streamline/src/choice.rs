@@ -3,7 +3,7 @@
 use std::fmt;
 
 use upframe::streamline::{Options, RayReconstruction, SuperResolution};
-use upframe::{Error, Feature, Gpu, Mode, Plan, Result, Size, Temporal, Upscaler};
+use upframe::{Denoiser, Error, Feature, Gpu, Mode, Plan, Result, Size, Temporal, Upscaler};
 
 use crate::{Dlss, DlssFeature, Streamline};
 
@@ -36,13 +36,13 @@ pub fn best(streamline: &Result<Streamline>, gpu: &Gpu, feature: Feature, mode: 
         Feature::SuperResolution => dlss::<SuperResolution>(streamline, gpu, mode, output),
         Feature::RayReconstruction => dlss::<RayReconstruction>(streamline, gpu, mode, output),
     };
-    dlss.or_else(|passed_over| {
+    Ok(dlss.unwrap_or_else(|passed_over| {
         let upscaler: Box<dyn Upscaler<Gpu>> = match feature {
             Feature::SuperResolution => Box::new(Temporal::on(gpu.share())),
-            Feature::RayReconstruction => return Err(passed_over.reason),
+            Feature::RayReconstruction => Box::new(Denoiser::on(gpu.share())),
         };
-        Ok(Choice { upscaler, plan, passed_over: vec![passed_over] })
-    })
+        Choice { upscaler, plan, passed_over: vec![passed_over] }
+    }))
 }
 
 fn dlss<F: DlssFeature + 'static>(

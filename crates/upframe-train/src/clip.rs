@@ -37,8 +37,12 @@ impl Clip {
             Network::Denoise => (Size::fixed(112, 112), 6),
         };
         let (scene, lead_in) = match network {
-            Network::Temporal => (lively_scene(&mut rng, size), if number.is_multiple_of(4) { rng.usize(8..32) } else { 0 }),
-            Network::Denoise => (Scene::random_lit(rng.u64(..), size), if number.is_multiple_of(5) { 0 } else { rng.usize(3..19) }),
+            Network::Temporal => {
+                (lively_scene(&mut rng, size), if number.is_multiple_of(4) { rng.usize(8..32) } else { 0 })
+            }
+            Network::Denoise => {
+                (Scene::random_lit(rng.u64(..), size), if number.is_multiple_of(5) { 0 } else { rng.usize(3..19) })
+            }
         };
         let (scene, kind) = match number % 13 {
             2 | 6 | 11 => (Source::Flat(Drill::new(rng.u64(..), size, (lead_in + length / 2) as u32)), "flat."),
@@ -88,7 +92,9 @@ impl Clip {
                 (Source::Traced(scene), Network::Temporal) => scene.render(frame as u32, render, jitter),
                 (Source::Traced(scene), Network::Denoise) => scene.path_trace(frame as u32, render, jitter, samples),
                 (Source::Flat(drill), Network::Temporal) => drill.render(frame as u32, render, jitter, None),
-                (Source::Flat(drill), Network::Denoise) => drill.render(frame as u32, render, jitter, Some(flat_samples)),
+                (Source::Flat(drill), Network::Denoise) => {
+                    drill.render(frame as u32, render, jitter, Some(flat_samples))
+                }
             }
         };
         self.frames = (0..self.lead_in + self.truth.len()).map(frame).collect();

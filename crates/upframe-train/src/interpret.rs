@@ -276,7 +276,10 @@ impl Call<'_> {
                 Node::Texel(image, at, offset) => {
                     let mut texels = [[0.0; 4]; LANES];
                     let others = &mut gradients[step.register..];
-                    join(each!(|c| if c == 0 { g } else { std::mem::replace(&mut others[c], ZERO).get(simd) }), &mut texels);
+                    join(
+                        each!(|c| if c == 0 { g } else { std::mem::replace(&mut others[c], ZERO).get(simd) }),
+                        &mut texels,
+                    );
                     let buffer = &mut buffers[self.images[usize::from(image)]];
                     let (indices, totals) = (indices(simd, buffer, values, at, offset), buffer.gradients_mut());
                     for (texel, &index) in texels.iter().zip(&indices) {

@@ -58,11 +58,16 @@ impl Lesson {
             let withheld = if rendered.guides.is_some() { self.withheld } else { &[] };
             withheld.iter().for_each(|&kind| _ = frame.remove(kind));
             // A renderer with one albedo puts every lobe in it.
-            let whole = rendered.guides.as_ref().filter(|_| withheld.contains(&BufferKind::SpecularAlbedo)).map(|guides| {
-                let mut whole = guides.albedo.clone();
-                whole.samples_mut().iter_mut().zip(guides.specular_albedo.samples()).for_each(|(sum, more)| *sum += more);
-                whole
-            });
+            let whole =
+                rendered.guides.as_ref().filter(|_| withheld.contains(&BufferKind::SpecularAlbedo)).map(|guides| {
+                    let mut whole = guides.albedo.clone();
+                    whole
+                        .samples_mut()
+                        .iter_mut()
+                        .zip(guides.specular_albedo.samples())
+                        .for_each(|(sum, more)| *sum += more);
+                    whole
+                });
             whole.iter().for_each(|whole| frame.set(BufferKind::Albedo, whole.view()));
             frame.settings.exposure = Some(first.gain * self.shown * self.declared);
             if t <= first.lead_in.saturating_sub(TRACED_LEAD_IN) {

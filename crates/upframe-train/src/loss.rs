@@ -99,8 +99,12 @@ pub fn loss(frames: &[Shown<'_>]) -> (f32, Vec<Vec<f32>>) {
     let lost_root = (1.0 + (100.0 * lost).powi(2)).sqrt();
 
     let blocks: Vec<_> = (0..errors[0].len()).map(|i| block_of(i, width)).collect();
-    let roots: Vec<_> = frames.iter().map(|frame| [&frame.result, frame.truth].map(|image| block_roots(image, frame.gain, &blocks))).collect();
-    let apart = |t: usize| roots[t][0].iter().zip(&roots[t][1]).map(|(result, truth)| (result - truth).abs()).sum::<f32>();
+    let roots: Vec<_> = frames
+        .iter()
+        .map(|frame| [&frame.result, frame.truth].map(|image| block_roots(image, frame.gain, &blocks)))
+        .collect();
+    let apart =
+        |t: usize| roots[t][0].iter().zip(&roots[t][1]).map(|(result, truth)| (result - truth).abs()).sum::<f32>();
     let local = mean(&|t| frames[t].weight * apart(t) * (3 * BLOCK * BLOCK) as f32) + FLOORS[3];
 
     let gradients = frames.iter().enumerate().map(|(t, frame)| {
@@ -114,12 +118,17 @@ pub fn loss(frames: &[Shown<'_>]) -> (f32, Vec<Vec<f32>>) {
         }
         let push = LIGHT * 1e4 * lost / lost_root * frame.weight / wanted;
         let pull = |(result, truth): (&f32, &f32)| ((result - truth) * 500.0).clamp(-1.0, 1.0) * 0.5 / result;
-        let pushes: Vec<_> = roots[t][0].iter().zip(&roots[t][1]).map(|pair| push + LOCAL * frame.weight / local * pull(pair)).collect();
+        let pushes: Vec<_> =
+            roots[t][0].iter().zip(&roots[t][1]).map(|pair| push + LOCAL * frame.weight / local * pull(pair)).collect();
         for ((gradient, result), &block) in gradient.iter_mut().zip(frame.result.samples()).zip(&blocks) {
             let light = result * frame.gain;
-            *gradient = (*gradient * display(light).1 + if light < BRIGHT { pushes[block] } else { 0.0 }) * frame.gain / count;
+            *gradient =
+                (*gradient * display(light).1 + if light < BRIGHT { pushes[block] } else { 0.0 }) * frame.gain / count;
         }
         gradient
     });
-    (error.ln() + FLICKER * flicker.ln() + PERCEIVED * perceived.ln() + LOCAL * local.ln() + LIGHT * lost_root, gradients.collect())
+    (
+        error.ln() + FLICKER * flicker.ln() + PERCEIVED * perceived.ln() + LOCAL * local.ln() + LIGHT * lost_root,
+        gradients.collect(),
+    )
 }

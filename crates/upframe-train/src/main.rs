@@ -143,7 +143,8 @@ fn train(options: &Options, clips: &mut [Clip], students: &mut [Student]) -> Res
     }
     // A checkpoint is the weights and then the number of finished pieces.
     let name = options.output.file_stem().unwrap_or_default().display();
-    let checkpoint = options.cache.join(format!("{network:?}.{name}.{}.{steps}.{rate}.{seed}.checkpoint", weights.len()));
+    let checkpoint =
+        options.cache.join(format!("{network:?}.{name}.{}.{steps}.{rate}.{seed}.checkpoint", weights.len()));
     let mut done = 0;
     if checkpoint.exists() {
         weights = read_floats(&checkpoint)?;

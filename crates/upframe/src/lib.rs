@@ -32,25 +32,25 @@
 //! Upframe does not generate frames, and its temporal methods enlarge by at most three.
 
 pub mod colour;
-pub mod diagnose;
 mod denoise;
+pub mod diagnose;
 mod exposure;
 mod geometry;
 mod network;
 mod pixel;
-pub mod rewind;
 mod recurrent;
+pub mod rewind;
 mod sharpen;
 mod shot;
 mod spatial;
 mod temporal;
 mod upscaler;
 
+pub use denoise::{Denoiser, Denoising};
 #[doc(hidden)]
 pub use network::Layer;
-pub use spatial::Spatial;
-pub use denoise::{Denoiser, Denoising};
 pub use recurrent::Recurrent;
+pub use spatial::Spatial;
 pub use temporal::{Accumulating, Temporal};
 pub use upframe_core::*;
 #[cfg(feature = "wgpu")]

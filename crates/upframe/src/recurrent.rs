@@ -61,7 +61,13 @@ impl<M: Method> Default for Recurrent<M> {
 impl<M: Method, D: Device> Recurrent<M, D> {
     /// On `device`.
     pub fn on(device: D) -> Self {
-        Self { runner: Runner::new(device), past: None, weights: M::WEIGHTS.into(), sharpness: 0.0, method: PhantomData }
+        Self {
+            runner: Runner::new(device),
+            past: None,
+            weights: M::WEIGHTS.into(),
+            sharpness: 0.0,
+            method: PhantomData,
+        }
     }
 
     /// Sets the sharpness, from 0 (off, the default) to 1.

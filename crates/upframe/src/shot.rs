@@ -112,11 +112,3 @@ pub(crate) fn nearest<M: Machine>(m: &M, image: Slot, at: Vector<M::F, 2>) -> Ve
     let one = Vector([m.constant(1.0)]);
     m.resample(image, each!(|i| (at[i] + 0.5).floor()), one, one)
 }
-
-/// A bilinear read of a kept image.
-#[inline(always)]
-pub(crate) fn bilinear<M: Machine>(m: &M, image: Slot, at: Vector<M::F, 2>) -> Vector<M::F, 4> {
-    let corner = each!(|i| at[i].floor());
-    let [x, y] = (at - corner).0;
-    m.resample(image, corner, Vector([x.complement(), x]), Vector([y.complement(), y]))
-}

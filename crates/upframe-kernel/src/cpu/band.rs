@@ -11,9 +11,9 @@ use super::ring::Ring;
 use super::sink::Sink;
 use super::span::{Span, Whole};
 use super::transfer::{Export, Import, Pad};
+use crate::Pass;
 use crate::plan::MAX_IMAGES;
 use crate::schedule::{Schedule, Task};
-use crate::Pass;
 
 /// Pixels computed before they are written out: few enough that the writes drain while the next are computed.
 const RUN: usize = 128;
@@ -88,7 +88,14 @@ impl Stage<'_> {
     }
 
     /// Goes down each run of columns before the next, so that rows share what they read in the first-level cache.
-    fn compute(&self, pass: &Pass<'_>, rows: Range<i32>, span: &mut Span<'_>, sinks: &mut Sinks<'_>, ahead: &mut Ahead<'_>) {
+    fn compute(
+        &self,
+        pass: &Pass<'_>,
+        rows: Range<i32>,
+        span: &mut Span<'_>,
+        sinks: &mut Sinks<'_>,
+        ahead: &mut Ahead<'_>,
+    ) {
         let writes = &pass.access.writes;
         let mut sinks: ArrayVec<_, 4> = sinks.iter_mut().filter(|sink| writes.contains(&sink.image)).collect();
         let width = pass.size.width() as usize;

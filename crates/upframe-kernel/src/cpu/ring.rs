@@ -79,7 +79,9 @@ impl<'a> Ring<'a> {
     #[inline(always)]
     pub fn store<L: Lanes>(&self, lanes: L, channel: usize, x: i32, y: i32, value: L::F) {
         // SAFETY: as in `load`; no other reference into the ring exists meanwhile.
-        lanes.store(value, unsafe { std::slice::from_raw_parts_mut(self.address(channel, x & self.fold, 0, y), L::LEN) });
+        lanes.store(value, unsafe {
+            std::slice::from_raw_parts_mut(self.address(channel, x & self.fold, 0, y), L::LEN)
+        });
     }
 
     /// Repeats the ends of row `y` into its padding.

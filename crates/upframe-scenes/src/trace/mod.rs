@@ -12,5 +12,5 @@ mod stage;
 mod surface;
 
 pub use bvh::Bvh;
-pub use shape::{Cutout, Part, Shape};
 pub use film::lattice;
+pub use shape::{Cutout, Part, Shape};

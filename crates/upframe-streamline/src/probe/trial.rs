@@ -2,7 +2,7 @@
 
 use upframe::gpu::Texture;
 use upframe::streamline::Options;
-use upframe::{BufferKind, Feature, Frame, FrameSettings, Gpu, Image, Mode, Plan, Result, Size};
+use upframe::{BufferKind, Denoiser, Feature, Frame, FrameSettings, Gpu, Image, Mode, Plan, Result, Size};
 use upframe::{Spatial, Temporal, Upscaler};
 use upframe_scenes::{Rendered, Scene, measure};
 
@@ -66,7 +66,10 @@ pub fn run<F: DlssFeature>(streamline: &Streamline, output: Size) -> Result<Tria
     let (dlss, misled) = (play_dlss(("DLSS", |_| ()))?, WRONG.into_iter().map(play_dlss).collect::<Result<_>>()?);
 
     let gpu = || streamline.0.gpu.share();
-    let ours: Vec<Box<dyn Upscaler<Gpu>>> = vec![Box::new(Spatial::on(gpu())), Box::new(Temporal::on(gpu()))];
+    let mut ours: Vec<Box<dyn Upscaler<Gpu>>> = vec![Box::new(Spatial::on(gpu())), Box::new(Temporal::on(gpu()))];
+    if noisy {
+        ours.push(Box::new(Denoiser::on(gpu())));
+    }
     let ours = ours.into_iter().map(|mut ours| play(ours.name(), &mut *ours, |_| ())).collect::<Result<_>>()?;
     Ok(Trial { plan, truth, dlss, misled, ours })
 }

@@ -116,9 +116,11 @@ fn the_best_upscaler_is_dlss_or_says_why_not() {
         choice.to_string()
     };
     assert_eq!(pick(&running, Feature::SuperResolution), "DLSS Super Resolution, 32x24 to 64x48");
+    let absent = open_with(&Config::default());
     assert_eq!(
-        pick(&open_with(&Config::default()), Feature::SuperResolution),
+        pick(&absent, Feature::SuperResolution),
         "temporal, 32x24 to 64x48 (not DLSS Super Resolution: Streamline is Windows only)"
     );
-    assert_says(rig.streamline.support(Feature::RayReconstruction), &["plugin is absent"]);
+    let denoiser = pick(&running, Feature::RayReconstruction);
+    assert!(denoiser.contains("(not DLSS Ray Reconstruction: a plugin is absent"), "{denoiser}");
 }

@@ -3,11 +3,11 @@
 use upframe_kernel::{Kernel, Machine, Plan, Real, Slot, Vector, each};
 
 use super::curve::{LIMIT, compress};
-use crate::pixel::to_srgb;
 use super::resample::Resampling;
 use super::white::unit;
 use super::workspace::whole;
 use super::{Filter, Options};
+use crate::pixel::to_srgb;
 
 /// Adds the passes that write the proxy, which is the plan's output.
 pub(super) fn build(plan: &mut Plan<'_>, frame: Slot, white: Slot, options: Options) {

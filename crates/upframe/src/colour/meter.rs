@@ -6,8 +6,8 @@ use upframe_core::{Describe, Error, Frame, Image, Result, Size, View};
 use upframe_kernel::{Cpu, Device, Kernel, Machine, Plan, Real, Runner, Slot, Vector, convert, each};
 
 use super::HostDevice;
-use crate::pixel::from_srgb;
 use super::workspace::{colour_size, whole};
+use crate::pixel::from_srgb;
 use crate::pixel::luminance;
 
 const SIDE: u32 = 64;

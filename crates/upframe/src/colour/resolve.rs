@@ -4,12 +4,12 @@ use upframe_core::Size;
 use upframe_kernel::{Kernel, Machine, Mapping, Plan, Precision, Real, Slot, Vector, each};
 
 use super::curve::{LIMIT, compress, expand, is_suspect, is_within, usable_or};
-use crate::pixel::from_srgb;
 use super::oklab::saturate;
 use super::resample::Resampling;
 use super::white::unit;
 use super::workspace::{alpha, black, whole};
 use super::{Enlargement, Filter, Mode, Options};
+use crate::pixel::from_srgb;
 use crate::pixel::luminance;
 
 /// An answer of no more luminance than this says nothing about the pixel.

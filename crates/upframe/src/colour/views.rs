@@ -2,10 +2,10 @@
 
 use upframe_kernel::{Kernel, Machine, Real, Slot, Vector, each};
 
-use crate::pixel::from_srgb;
 use super::resolve::Exchange;
 use super::workspace::{alpha, black};
 use super::{Compare, DebugView, Options};
+use crate::pixel::from_srgb;
 
 pub(super) struct Inspect {
     pub frame: Slot,

@@ -32,8 +32,10 @@ impl Kernel for Compose<'_> {
     #[inline(always)]
     fn run<M: Machine>(&self, m: &M) {
         let Surfaces { light, albedo, shape, material } = self.surfaces;
-        let (now, albedo, material) = (m.load::<3>(light, 0, 0), m.load::<3>(albedo, 0, 0), m.load::<4>(material, 0, 0));
-        let (last, age, evidence) = (m.load::<4>(self.result, 0, 0), m.load::<4>(self.mean, 0, 0)[3], m.load::<4>(self.evidence, 0, 0));
+        let (now, albedo, material) =
+            (m.load::<3>(light, 0, 0), m.load::<3>(albedo, 0, 0), m.load::<4>(material, 0, 0));
+        let (last, age, evidence) =
+            (m.load::<4>(self.result, 0, 0), m.load::<4>(self.mean, 0, 0)[3], m.load::<4>(self.evidence, 0, 0));
         let levels: Vector<_, { LEVELS + 1 }> = each!(|i| m.load::<3>(self.levels[i], 0, 0));
         let tones: Vector<_, { LEVELS + 1 }> = each!(|i| tone(grey(levels[i])));
         let (old, small) = (tone(grey(last.head())), m.constant(0.03));

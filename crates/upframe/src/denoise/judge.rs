@@ -83,7 +83,8 @@ impl Kernel for Judge<'_> {
         let count = (mean[3] * gate(out[0] + 1.2)).at_most(LONGEST - 1.0) + 1.0;
         let mean = mean.head::<3>().mix(now, count.recip());
         m.store::<4>(self.next_mean, mean.push(count));
-        let steady = tone(grey(mean)).mix(around, gate(out[1] - 1.0)).mix(old, gate(out[2]) * count.recip().complement());
+        let steady =
+            tone(grey(mean)).mix(around, gate(out[1] - 1.0)).mix(old, gate(out[2]) * count.recip().complement());
         m.store::<4>(self.level, mean.push(steady));
         let youth = count.sqrt().recip();
         let latent: Vector<_, LATENT> = each!(|i| if i == 0 { out[3] * 0.25 + youth } else { out[3 + i] });

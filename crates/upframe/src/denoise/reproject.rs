@@ -44,7 +44,8 @@ impl Kernel for Reproject<'_> {
     fn run<M: Machine>(&self, m: &M) {
         let (shot, zero, one) = (&self.shot, m.constant(0.0), m.constant(1.0));
         let Surfaces { light, shape, material, .. } = self.surfaces;
-        let (geometry, own, material) = (m.load::<4>(shot.geometry, 0, 0), m.load::<4>(shape, 0, 0), m.load::<4>(material, 0, 0));
+        let (geometry, own, material) =
+            (m.load::<4>(shot.geometry, 0, 0), m.load::<4>(shape, 0, 0), m.load::<4>(material, 0, 0));
 
         // Of two opposite neighbours, the more alike tells how the surface itself bends and recedes.
         let steps: Vector<_, 2> = each!(|axis| {
@@ -58,7 +59,8 @@ impl Kernel for Reproject<'_> {
             Reflection::Unknown => Vector([zero; 2]),
         };
         let given = m.constant(f32::from(matches!(self.reflection, Reflection::Given(_))));
-        let (bend, behind) = (squash(bend, m.constant(0.01)) * given.complement(), material[BEHIND].mix(m.constant(0.5), given));
+        let (bend, behind) =
+            (squash(bend, m.constant(0.01)) * given.complement(), material[BEHIND].mix(m.constant(0.5), given));
         let smooth = squash(material[ROUGHNESS], m.constant(0.15));
         let features = Vector([material[ROUGHNESS], smooth, material[SPECULAR], behind, bend]);
         let follows = FOLLOW_LAST.linear(m, self.weights, FOLLOW_FIRST.rectified(m, self.weights, features))[0];
@@ -75,7 +77,8 @@ impl Kernel for Reproject<'_> {
             let texel = Vector([corner[0] + (k % 2) as f32, corner[1] + (k / 2) as f32]);
             let step = nearest(m, self.last[0], texel) - own;
             let turn: Vector<_, 3> = step.head();
-            let alike = (turn.dot(turn) * 2.0 + (step[3] * tolerance) * (step[3] * tolerance)).complement().at_least(0.0);
+            let alike =
+                (turn.dot(turn) * 2.0 + (step[3] * tolerance) * (step[3] * tolerance)).complement().at_least(0.0);
             let share = (if k % 2 == 0 { x.complement() } else { x }) * (if k / 2 == 0 { y.complement() } else { y });
             let weight = (share + 0.002) * alike.mul_add(alike, m.constant(1e-3));
             total = total + weight;
@@ -99,6 +102,9 @@ impl Kernel for Reproject<'_> {
         }
         let (new, old) = (grey(now), grey(result.head()));
         let surprise = (centre - tone(old)).abs().at_most(1.0);
-        m.store(self.evidence, Vector([new.at_most(BRIGHTEST_EVIDENCE), old.at_most(BRIGHTEST_EVIDENCE), grain, surprise]));
+        m.store(
+            self.evidence,
+            Vector([new.at_most(BRIGHTEST_EVIDENCE), old.at_most(BRIGHTEST_EVIDENCE), grain, surprise]),
+        );
     }
 }

@@ -19,7 +19,8 @@ impl Kernel for Smooth<'_> {
     #[inline(always)]
     fn run<M: Machine>(&self, m: &M) {
         let (Surfaces { shape, material, .. }, step) = (self.surfaces, 1 << self.level);
-        let (centre, own, stuff) = (m.load::<4>(self.from, 0, 0), m.load::<4>(shape, 0, 0), m.load::<4>(material, 0, 0));
+        let (centre, own, stuff) =
+            (m.load::<4>(self.from, 0, 0), m.load::<4>(shape, 0, 0), m.load::<4>(material, 0, 0));
         let set = stops(self.level).linear(m, self.weights, m.load::<LATENT>(self.latent, 0, 0)) + 1.0;
         let [by_tone, by_normal, by_depth, by_reflection, by_material, reach] = (set * set).0;
         let slopes: Vector<_, 2> = each!(|axis| {
@@ -30,8 +31,7 @@ impl Kernel for Smooth<'_> {
         let by_stuff = Vector([by_material * 2.0, by_material, by_reflection * 2.0, m.constant(4.0)]);
 
         let (mut total, mut sum) = (m.constant(1.0), centre);
-        for k in 0..8 {
-            let [dx, dy] = AROUND[k];
+        for &[dx, dy] in &AROUND {
             let other = m.load::<4>(self.from, dx * step, dy * step);
             let apart = m.load::<4>(shape, dx * step, dy * step) - own;
             let (turn, shade): (Vector<_, 3>, _) = (apart.head(), (other[3] - centre[3]) * by_tone * 2.0);
@@ -39,7 +39,7 @@ impl Kernel for Smooth<'_> {
                 + turn.dot(turn).mul_add(by_normal * 4.0, apart[3].abs().mul_add(by_depth, shade * shade));
             // (1 + d)⁻⁴ falls as fast as needed, and never has a gradient of zero.
             let falloff = (distance.at_most(1e4) + 1.0).recip();
-            let weight = (falloff * falloff) * (falloff * falloff) * reach * if k < 4 { 0.7 } else { 0.5 };
+            let weight = (falloff * falloff) * (falloff * falloff) * reach * if dx * dy == 0 { 0.7 } else { 0.5 };
             (total, sum) = (total + weight, other.scale_add(weight, sum));
         }
         m.store(self.to, sum.scale(total.recip()));

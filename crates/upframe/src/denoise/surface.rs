@@ -34,7 +34,8 @@ pub(super) struct Surfaces {
 }
 
 pub(super) fn read(plan: &mut Plan<'_>, frame: &Frame<Slot>, shot: &Shot) -> Surfaces {
-    let [light, albedo, shape, material] = [3, 3, 4, 4].map(|channels| plan.local(shot.now.render, channels, Precision::Half));
+    let [light, albedo, shape, material] =
+        [3, 3, 4, 4].map(|channels| plan.local(shot.now.render, channels, Precision::Half));
     let (to, get) = (Surfaces { light, albedo, shape, material }, |kind| frame.get(kind).copied());
     let packed = get(BufferKind::NormalRoughness);
     plan.pass(Read {

@@ -40,7 +40,8 @@ impl Kernel for Accumulate<'_> {
             gains = m.tap::<4>(self.gains, &site, k as i32 % 2, k as i32 / 2).scale_add(share[k], gains);
         }
         let [wide, sharpness, narrowness, floor] = gains.0;
-        let rows: Vector<_, 2> = each!(|j| Vector::select(x.below(0.5), flows[2 * j].head::<2>(), flows[2 * j + 1].head()));
+        let rows: Vector<_, 2> =
+            each!(|j| Vector::select(x.below(0.5), flows[2 * j].head::<2>(), flows[2 * j + 1].head()));
         let closest = Vector::select(y.below(0.5), rows[0], rows[1]);
         let motion = Vector::select((flow - closest).abs().sum().below(SMOOTH), flow, closest) * ratio;
         let phase = FILTERS.linear(m, self.weights, Vector([]))[2].affine(0.75, 0.75);
@@ -52,7 +53,8 @@ impl Kernel for Accumulate<'_> {
             let (dx, dy) = (k as i32 % 2, k as i32 / 2);
             let offset = Vector([across[1 - k % 2], down[1 - k / 2]]) * ratio;
             let near = (offset.dot(offset) * narrowness).complement().at_least(0.0);
-            let (sample, innovation) = (m.tap::<4>(self.samples, &site, dx, dy), m.tap(self.innovations, &site, dx, dy));
+            let (sample, innovation) =
+                (m.tap::<4>(self.samples, &site, dx, dy), m.tap(self.innovations, &site, dx, dy));
             let (gain, kept) = ((near * near).mul_add(flows[k][3], share[k] * wide), share[k] * flows[k][2]);
             keep = keep + kept;
             low = low.min(sample);

@@ -49,15 +49,18 @@ impl Gate<'_> {
         let (mut low, mut high, mut brightest) = (centre, centre, centre - new);
         let (mut sum, mut drift, mut size) = (zero, innovation, new.abs());
         let mut products = Vector([zero, new * new, zero]);
-        for k in 0..8 {
-            let [dx, dy] = AROUND[k];
+        for &[dx, dy] in &AROUND {
             let innovation = m.load::<4>(self.innovations, dx, dy);
             let (sample, new) = (luma(m.load(self.samples, dx, dy)), luma(innovation));
             (low, high, brightest) = (low.min(sample), high.max(sample), brightest.max(sample - new));
             // Sums around the centre keep their precision where the light is bright and even.
             let step = sample - centre;
             (sum, drift, size) = (sum + step, drift + innovation, size + new.abs());
-            products = Vector([step.mul_add(step, products[0]), new.mul_add(new, products[1]), step.mul_add(new, products[2])]);
+            products = Vector([
+                step.mul_add(step, products[0]),
+                new.mul_add(new, products[1]),
+                step.mul_add(new, products[2]),
+            ]);
         }
         let (offset, drift, products) = (sum * (1.0 / 9.0), drift * (1.0 / 9.0), products * (1.0 / 9.0));
         let shift = luma(drift);
@@ -73,7 +76,8 @@ impl Kernel for Gate<'_> {
         let (shot, zero, one) = (&self.shot, m.constant(0.0), m.constant(1.0));
         let (sample, innovation) = (m.load::<4>(self.samples, 0, 0), m.load::<4>(self.innovations, 0, 0));
         let (centre, new) = (luma(sample), luma(innovation));
-        let Neighbourhood { low, high, brightest, offset, drift, size, variances } = self.neighbourhood(m, centre, innovation);
+        let Neighbourhood { low, high, brightest, offset, drift, size, variances } =
+            self.neighbourhood(m, centre, innovation);
 
         // A step of `unit` is about as visible at any brightness.
         let level = (centre + offset - sample[3] * 0.25).at_least(0.0);
@@ -113,7 +117,10 @@ impl Kernel for Gate<'_> {
         // Beside something very bright, ringing would be a dark ring whatever the network says.
         let floor = gate(out[5] - 1.0).max(brightest.affine(0.5, -1.25).at_most(1.0));
         m.store(self.flow, Vector([motion[0], motion[1], keep, gate(out[1] - 0.5) * keep * 1.5]));
-        m.store(self.gains, Vector([gate(out[2] - 1.0) * keep, gate(out[3]) * 0.6, gate(out[4]).affine(1.5, 0.15), floor]));
+        m.store(
+            self.gains,
+            Vector([gate(out[2] - 1.0) * keep, gate(out[3]) * 0.6, gate(out[4]).affine(1.5, 0.15), floor]),
+        );
         m.store(self.trails.next, trail);
     }
 }

@@ -55,7 +55,19 @@ pub(crate) fn reconstruct<'a>(plan: &mut Plan<'a>, step: Step<'a, '_>, exposed: 
     plan.pass(Gate { shot, weights, samples, innovations, trails, flow, gains });
     let mapping = Mapping::stretch(render, output.size(), shot.jitters()[0]);
     let unsharp = (sharpness > 0.0).then(|| plan.local(output.size(), 3 + u32::from(alpha), Precision::Float));
-    plan.pass(Accumulate { shot, weights, mapping, samples, innovations, flow, gains, history, alpha, output, unsharp });
+    plan.pass(Accumulate {
+        shot,
+        weights,
+        mapping,
+        samples,
+        innovations,
+        flow,
+        gains,
+        history,
+        alpha,
+        output,
+        unsharp,
+    });
     if let Some(unsharp) = unsharp {
         sharpen(plan, unsharp, Form::Light(shot.exposure), sharpness);
     }

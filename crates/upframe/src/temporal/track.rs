@@ -38,8 +38,8 @@ impl<F: Real> Candidates<F> {
     pub fn find<M: Machine<F = F>>(m: &M, shot: &Shot, last_trail: Slot) -> Self {
         let (ratio, own) = (m.uniform(shot.ratio()[0]), m.load::<4>(shot.geometry, 0, 0));
         let (mut front, mut back, mut reactive) = (own.head::<3>(), own.head::<3>(), own[REACTIVE]);
-        for k in 0..8 {
-            let other = m.load::<4>(shot.geometry, AROUND[k][0], AROUND[k][1]);
+        for &[dx, dy] in &AROUND {
+            let other = m.load::<4>(shot.geometry, dx, dy);
             front = Vector::select(other[DEPTH].lt(front[DEPTH]), other.head(), front);
             back = Vector::select(back[DEPTH].lt(other[DEPTH]), other.head(), back);
             reactive = reactive.max(other[REACTIVE]);

@@ -3,7 +3,7 @@
 mod colour;
 mod devices;
 mod diagnose;
-mod rewind;
 mod history;
+mod rewind;
 mod shared;
 mod spatial;

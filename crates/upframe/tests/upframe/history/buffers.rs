@@ -44,7 +44,11 @@ fn history_survives_a_changing_render_size(rig: &Rig) {
     let (changing, wanted) = (rig.at(23, frame), truth(&scene, 23));
     let fixed = error(&rig.at(23, |t| film(&scene, t)), &wanted, everywhere);
     below("against a fixed size", error(&changing, &wanted, everywhere), 1.1 * fixed);
-    below("against one frame", error(&changing, &wanted, everywhere), 0.7 * error(&resize(&frame(23)), &wanted, everywhere));
+    below(
+        "against one frame",
+        error(&changing, &wanted, everywhere),
+        0.7 * error(&resize(&frame(23)), &wanted, everywhere),
+    );
 }
 
 fn rectangles_give_the_same_pixels_and_nothing_else_is_written(rig: &Rig) {
@@ -55,7 +59,10 @@ fn rectangles_give_the_same_pixels_and_nothing_else_is_written(rig: &Rig) {
         let mut wanted = Image::from_fn(Size::fixed(110, 70), |_, _| [-1.0_f32; 4]);
         let (mut output, (large, rect)) = (wanted.clone(), embedded(&frame));
         upframe::convert(tight.next(&frame).view(), wanted.view_mut().crop(target).unwrap()).unwrap();
-        within.0.upscale(&large.map(|_, image| image.view().crop(rect).unwrap()), output.view_mut().crop(target).unwrap()).unwrap();
+        within
+            .0
+            .upscale(&large.map(|_, image| image.view().crop(rect).unwrap()), output.view_mut().crop(target).unwrap())
+            .unwrap();
         assert!(output == wanted);
     }
 }
@@ -63,7 +70,8 @@ fn rectangles_give_the_same_pixels_and_nothing_else_is_written(rig: &Rig) {
 fn every_colour_format_gives_the_same_picture(rig: &Rig) {
     let encode = |light: f32| (255.0 * (1.055 * light.powf(1.0 / 2.4) - 0.055)).round() as u8;
     let (mut floats, mut halves, mut bytes) = (rig.start(), rig.start(), rig.start());
-    let (mut half_output, mut byte_output) = (Image::<f16>::new(OUTPUT, 3).unwrap(), Image::<u8>::new(OUTPUT, 4).unwrap());
+    let (mut half_output, mut byte_output) =
+        (Image::<f16>::new(OUTPUT, 3).unwrap(), Image::<u8>::new(OUTPUT, 4).unwrap());
     for t in 0..5 {
         let frame = film(&sliding([0.6, 0.3]), t);
         let light = |x, y| [0, 1, 2].map(|c| frame.colour().pixel(x, y)[c]);

@@ -1,7 +1,9 @@
 //! Every declared convention gives the same picture. The scene is a fence before a wall and a starry sky, seen in 3D.
 
 use upframe::glam::{DVec2, DVec3, Mat4, Vec2, Vec4, dvec2, dvec3};
-use upframe::{BufferKind, Camera, CameraJitter, DepthEncoding, Frame, Image, MotionConvention, MotionCoverage, MotionUnit};
+use upframe::{
+    BufferKind, Camera, CameraJitter, DepthEncoding, Frame, Image, MotionConvention, MotionCoverage, MotionUnit,
+};
 
 use super::rig::*;
 
@@ -9,6 +11,7 @@ super::on_every_rig!(
     every_depth_encoding_gives_the_same_picture,
     every_motion_convention_gives_the_same_picture,
     missing_motion_comes_from_the_cameras,
+    stars_without_motion_stay_points,
     interleaved_views_match_each_alone,
 );
 
@@ -30,18 +33,20 @@ fn placed(lens: Camera, t: f32) -> Camera {
     lens.look_at([0.09 * t, 0.02 * t, 0.0], [(0.09 + turn) * t, 0.02 * t, -10.0])
 }
 
-fn view(lens: Camera) -> impl Scene {
+/// Without `ground`, there is only the sky.
+fn view(lens: Camera, ground: bool) -> impl Scene {
     move |x: f32, y: f32, t: f32| {
-        let [now, before] = [t, t - 1.0].map(|t| placed(lens, t)).map(|camera| camera.projection.as_dmat4() * camera.view.as_dmat4());
+        let [now, before] =
+            [t, t - 1.0].map(|t| placed(lens, t)).map(|camera| camera.projection.as_dmat4() * camera.view.as_dmat4());
         let half = dvec2(48.0, -32.0);
         let clip = (dvec2(x.into(), y.into()) - half.abs()) / half;
         let [eye, further] = [0.0, 0.5].map(|depth| now.inverse().project_point3(clip.extend(depth)));
         let ray = (further - eye).normalize();
         let at = |z: f64| eye + ray * ((z - eye.z) / ray.z);
         let (post, back) = (at(-4.0), at(-10.0));
-        let (world, point) = if post.x.rem_euclid(1.1) < 0.2 {
+        let (world, point) = if ground && post.x.rem_euclid(1.1) < 0.2 {
             (post.extend(1.0), coloured([0.7, 0.2, 0.1]))
-        } else if back.y < 0.0 || lens.is_orthographic() {
+        } else if ground && (back.y < 0.0 || lens.is_orthographic()) {
             (back.extend(1.0), wall(back.x as f32 * 9.0, back.y as f32 * 9.0))
         } else {
             let star = ((ray * 9.0).rem_euclid(DVec3::ONE) - dvec3(0.5, 0.5, 0.0)).truncate().length() < 0.12;
@@ -55,13 +60,17 @@ fn view(lens: Camera) -> impl Scene {
 }
 
 fn frame(lens: Camera, t: u32) -> Frame<Image> {
-    film(&view(lens), t).camera(placed(lens, t as f32))
+    film(&view(lens, true), t).camera(placed(lens, t as f32))
 }
 
 /// Replaces the linear depth with what `camera` projects.
 fn with_depth_buffer(mut frame: Frame<Image>, camera: Camera) -> Frame<Image> {
     let project = |distance: f32| {
-        if distance.is_finite() { camera.projection.project_point3([0.0, 0.0, -distance].into()).z } else { camera.depth.ends()[1] }
+        if distance.is_finite() {
+            camera.projection.project_point3([0.0, 0.0, -distance].into()).z
+        } else {
+            camera.depth.ends()[1]
+        }
     };
     let depth = changed(&frame.remove(BufferKind::LinearDepth).unwrap(), project);
     frame.depth(depth).camera(camera)
@@ -84,7 +93,8 @@ fn every_depth_encoding_gives_the_same_picture(rig: &Rig) {
         }
     }
     let without_camera = rig.at(LAST, |t| {
-        let mut frame = with_depth_buffer(frame(perspective(), t), remapped(infinite, -1.0, 1.0, DepthEncoding::Reversed));
+        let mut frame =
+            with_depth_buffer(frame(perspective(), t), remapped(infinite, -1.0, 1.0, DepthEncoding::Reversed));
         (frame.settings.camera, frame.settings.depth_encoding) = (None, Some(DepthEncoding::Reversed));
         frame
     });
@@ -113,7 +123,10 @@ fn every_motion_convention_gives_the_same_picture(rig: &Rig) {
     let scene = sliding([1.3, -0.4]);
     let large = rig.at(LAST, |t| {
         let mut frame = film(&scene, t);
-        frame.set(BufferKind::Motion, film_at(&scene, t, OUTPUT, CameraJitter::default()).remove(BufferKind::Motion).unwrap());
+        frame.set(
+            BufferKind::Motion,
+            film_at(&scene, t, OUTPUT, CameraJitter::default()).remove(BufferKind::Motion).unwrap(),
+        );
         frame.settings.motion.at_output_size = true;
         frame
     });
@@ -122,12 +135,12 @@ fn every_motion_convention_gives_the_same_picture(rig: &Rig) {
 
 fn missing_motion_comes_from_the_cameras(rig: &Rig) {
     for lens in lenses() {
-        let (wanted, true_picture) = (rig.at(LAST, |t| frame(lens, t)), truth(&view(lens), LAST));
-        below("error", error(&wanted, &true_picture, everywhere), 0.8 * error(&resize(&frame(lens, LAST)), &true_picture, everywhere));
+        let wanted = rig.at(LAST, |t| frame(lens, t));
         for coverage in [MotionCoverage::WithoutSky, MotionCoverage::WithoutCamera, MotionCoverage::Everything] {
             let result = rig.at(LAST, |t| {
                 let mut frame = frame(lens, t);
-                let (depth, mut motion) = (buffer(&mut frame, BufferKind::LinearDepth).clone(), frame.remove(BufferKind::Motion).unwrap());
+                let (depth, mut motion) =
+                    (buffer(&mut frame, BufferKind::LinearDepth).clone(), frame.remove(BufferKind::Motion).unwrap());
                 for (vector, distance) in motion.samples_mut().chunks_mut(2).zip(depth.samples()) {
                     if coverage == MotionCoverage::WithoutCamera || distance.is_infinite() {
                         vector.fill(0.0);
@@ -135,11 +148,26 @@ fn missing_motion_comes_from_the_cameras(rig: &Rig) {
                 }
                 frame.settings.motion.coverage = coverage;
                 // `Everything` stands here for a frame with no motion buffer at all, and with a projected depth.
-                if coverage == MotionCoverage::Everything { with_depth_buffer(frame, placed(lens, t as f32)) } else { frame.motion(motion) }
+                if coverage == MotionCoverage::Everything {
+                    with_depth_buffer(frame, placed(lens, t as f32))
+                } else {
+                    frame.motion(motion)
+                }
             });
             below(&format!("{coverage:?}"), error(&result, &wanted, everywhere), 3e-3);
         }
     }
+}
+
+fn stars_without_motion_stay_points(rig: &Rig) {
+    let sky = view(perspective(), false);
+    let frame = |t: u32| {
+        let mut frame = film(&sky, t).camera(placed(perspective(), t as f32)).motion(Image::new(RENDER, 2).unwrap());
+        frame.settings.motion.coverage = MotionCoverage::WithoutSky;
+        frame
+    };
+    let (result, wanted) = (rig.at(19, frame), truth(&sky, 19));
+    below("error", error(&result, &wanted, everywhere), 0.7 * error(&resize(&frame(19)), &wanted, everywhere));
 }
 
 fn interleaved_views_match_each_alone(rig: &Rig) {

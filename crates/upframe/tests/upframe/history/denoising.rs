@@ -39,14 +39,23 @@ fn noisy(mut frame: Frame<Image>, t: u32, chance: f32, samples: u32) -> Frame<Im
 fn texture_stays_pinned_and_error_falls_as_samples_rise(device: &AnyDevice) {
     let scene = |x: f32, y: f32, t: f32| lit(sliding([0.3, 0.1])(x, y, t), 1.0 + 0.4 * (0.08 * (x - 0.3 * t)).sin());
     let wanted = truth(&scene, 23);
-    let errors = [1, 8, 64].map(|samples| error(&Rig::denoiser(device).at(23, |t| noisy(film(&scene, t), t, 0.4, samples)), &wanted, everywhere));
+    let errors = [1, 8, 64].map(|samples| {
+        error(&Rig::denoiser(device).at(23, |t| noisy(film(&scene, t), t, 0.4, samples)), &wanted, everywhere)
+    });
     assert!(errors[0] > errors[1] && errors[1] > errors[2], "{errors:?}");
-    below("one sample against a clean frame, resized", errors[0], 0.8 * error(&resize(&film(&scene, 23)), &wanted, everywhere));
+    below(
+        "one sample against a clean frame, resized",
+        errors[0],
+        0.8 * error(&resize(&film(&scene, 23)), &wanted, everywhere),
+    );
 }
 
 fn clean_input_is_not_harmed(device: &AnyDevice) {
-    let scene = |x: f32, y: f32, t: f32| lit(sliding([0.3, 0.1])(x, y, t), if (x - 0.3 * t + y - 0.1 * t) % 23.0 < 9.0 { 0.3 } else { 1.2 });
-    let [denoised, upscaled] = [Rig::denoiser(device), Rig::temporal(device)].map(|rig| error(&rig.at(23, |t| film(&scene, t)), &truth(&scene, 23), everywhere));
+    let scene = |x: f32, y: f32, t: f32| {
+        lit(sliding([0.3, 0.1])(x, y, t), if (x - 0.3 * t + y - 0.1 * t) % 23.0 < 9.0 { 0.3 } else { 1.2 })
+    };
+    let [denoised, upscaled] = [Rig::denoiser(device), Rig::temporal(device)]
+        .map(|rig| error(&rig.at(23, |t| film(&scene, t)), &truth(&scene, 23), everywhere));
     below("against the temporal upscaler", denoised, 1.3 * upscaled);
 
     let still = film_at(&scene, 0, OUTPUT, CameraJitter::default());
@@ -68,7 +77,9 @@ fn a_mirror_follows_its_reflection(device: &AnyDevice) {
                 .roughness(Image::from_fn(RENDER, |_, _| [0.0]))
                 .camera(lens.look_at([0.12 * t as f32, 0.0, 0.0], [0.12 * t as f32, 0.0, -1.0]));
             match guide {
-                Some(kind @ BufferKind::SpecularMotion) => frame.set(kind, Image::from_fn(RENDER, |_, _| [pixels(8.0) / 2.0, 0.0])),
+                Some(kind @ BufferKind::SpecularMotion) => {
+                    frame.set(kind, Image::from_fn(RENDER, |_, _| [pixels(8.0) / 2.0, 0.0]))
+                }
                 Some(kind) => frame.set(kind, Image::from_fn(RENDER, |_, _| [6.0])),
                 None => {}
             }
@@ -84,7 +95,8 @@ fn a_mirror_follows_its_reflection(device: &AnyDevice) {
 
 fn a_lamp_that_goes_out_and_a_moving_shadow_settle(device: &AnyDevice) {
     let lamp = |x: f32, y: f32, t: f32| lit(wall(x, y), if t < 20.0 && x < 40.0 { 2.0 } else { 0.4 });
-    let (result, lit_by_it) = (Rig::denoiser(device).at(24, |t| noisy(film(&lamp, t), t, 0.5, 1)), |x: f32, _| x < 36.0);
+    let (result, lit_by_it) =
+        (Rig::denoiser(device).at(24, |t| noisy(film(&lamp, t), t, 0.5, 1)), |x: f32, _| x < 36.0);
     let [on, off] = [0, 24].map(|t| mean(&truth(&lamp, t), lit_by_it));
     below("left of the lamp's light", (mean(&result, lit_by_it) - off) / (on - off), 0.08);
 
@@ -130,7 +142,8 @@ fn packed_roughness_equals_unpacked(device: &AnyDevice) {
     let roughness = |x: u32| x as f32 / 48.0;
     let unpacked = Rig::denoiser(device).at(2, |t| frame(t).roughness(Image::from_fn(RENDER, |x, _| [roughness(x)])));
     let packed = Rig::denoiser(device).at(2, |t| {
-        let mut frame = frame(t).with(BufferKind::NormalRoughness, Image::from_fn(RENDER, |x, _| [0.0, 0.0, 1.0, roughness(x)]));
+        let mut frame =
+            frame(t).with(BufferKind::NormalRoughness, Image::from_fn(RENDER, |x, _| [0.0, 0.0, 1.0, roughness(x)]));
         frame.remove(BufferKind::Normals);
         frame
     });
@@ -142,17 +155,27 @@ fn a_transparency_layer_is_laid_on_top(device: &AnyDevice) {
         Rig::denoiser(device).at(5, |t| {
             let layer = Image::from_fn(RENDER, |_, _| [0.3, 0.0, 0.0, if separate { 1.0 } else { 0.25 }]);
             let frame = film(&|_, _, _| grey(0.4), t).with(BufferKind::TransparencyLayer, layer);
-            if separate { frame.with(BufferKind::TransparencyOpacity, Image::from_fn(RENDER, |_, _| [0.25])) } else { frame }
+            if separate {
+                frame.with(BufferKind::TransparencyOpacity, Image::from_fn(RENDER, |_, _| [0.25]))
+            } else {
+                frame
+            }
         })
     };
     for separate in [false, true] {
-        below("difference", worst(&covered(separate), &Image::from_fn(OUTPUT, |_, _| [0.6, 0.3, 0.3]), everywhere), 3e-3);
+        below(
+            "difference",
+            worst(&covered(separate), &Image::from_fn(OUTPUT, |_, _| [0.6, 0.3, 0.3]), everywhere),
+            3e-3,
+        );
     }
 }
 
 /// These seeds are not among those trained on.
 fn path_traced_scenes_keep_their_brightness(device: &AnyDevice) {
-    for scene in [Traced::room(), Traced::random_lit(1, OUTPUT), Traced::random_lit(2, OUTPUT), Traced::random_lit(3, OUTPUT)] {
+    for scene in
+        [Traced::room(), Traced::random_lit(1, OUTPUT), Traced::random_lit(2, OUTPUT), Traced::random_lit(3, OUTPUT)]
+    {
         let (mut run, mut result) = (Rig::denoiser(device).start(), Image::<f32>::new(OUTPUT, 3).unwrap());
         let (mut light, mut wanted) = (0.0, 0.0);
         for t in 0..16 {

@@ -19,7 +19,9 @@ fn bad_values_do_little_harm_and_pass(rig: &Rig) {
     let scene = sliding([0.6, 0.3]);
     let clean = rig.all(17, |t| film(&scene, t));
     let kinds: Vec<_> = film(&scene, 0).buffers().map(|(kind, _)| kind).collect();
-    for (kind, bad) in kinds.into_iter().flat_map(|kind| [f32::NAN, f32::INFINITY, -f32::INFINITY].map(|bad| (kind, bad))) {
+    for (kind, bad) in
+        kinds.into_iter().flat_map(|kind| [f32::NAN, f32::INFINITY, -f32::INFINITY].map(|bad| (kind, bad)))
+    {
         let spoilt = rig.all(17, |t| {
             let mut frame = film(&scene, t);
             if t == 10 {
@@ -37,7 +39,11 @@ fn bad_values_do_little_harm_and_pass(rig: &Rig) {
 fn a_sun_is_bright_and_finite_with_no_dark_ring(rig: &Rig) {
     for speed in [0.0, 0.7] {
         let radius = |x: f32, y: f32, t: f32| (x - 40.0 - speed * t).hypot(y - 32.0);
-        let scene = |x, y, t| Point { motion: [-speed, 0.0], albedo: Some([0.0; 3]), ..grey(if radius(x, y, t) < 6.0 { 1e6 } else { 0.5 }) };
+        let scene = |x, y, t| Point {
+            motion: [-speed, 0.0],
+            albedo: Some([0.0; 3]),
+            ..grey(if radius(x, y, t) < 6.0 { 1e6 } else { 0.5 })
+        };
         let (mut run, mut halves) = (rig.start(), Image::<f16>::new(OUTPUT, 4).unwrap());
         for t in 0..16 {
             run.0.upscale(&film(&scene, t).map(|_, image| image.view()), halves.view_mut()).unwrap();
@@ -109,7 +115,9 @@ fn alpha_is_reconstructed_without_a_fringe(rig: &Rig) {
         let resized = error(&alpha(&resize(&film(&scene, 23))), &alpha(&wanted), everywhere);
         below("alpha", error(&alpha(&result), &alpha(&wanted), everywhere), 0.8 * resized);
         // Over its own colour, the disc must vanish.
-        let over = Image::from_fn(OUTPUT, |x, y| [0, 1, 2].map(|c| result.pixel(x, y)[c] + paint[c] * (1.0 - result.pixel(x, y)[3])));
+        let over = Image::from_fn(OUTPUT, |x, y| {
+            [0, 1, 2].map(|c| result.pixel(x, y)[c] + paint[c] * (1.0 - result.pixel(x, y)[3]))
+        });
         below("fringe", worst(&over, &Image::from_fn(OUTPUT, |_, _| paint), everywhere), 0.06);
     }
 }
@@ -128,9 +136,11 @@ fn a_highlight_smaller_than_a_pixel_is_steady_and_keeps_its_light(rig: &Rig) {
 }
 
 fn full_sharpening_is_bounded(rig: &Rig) {
-    let scene = |x: f32, y: f32, _| if y < 32.0 { grey([0.0, 100.0, 0.5, 0.0][x as usize / 24 % 4]) } else { wall(x, y) };
+    let scene =
+        |x: f32, y: f32, _| if y < 32.0 { grey([0.0, 100.0, 0.5, 0.0][x as usize / 24 % 4]) } else { wall(x, y) };
     let (mut plain, mut sharpened) = (rig.start(), rig.sharpened(1.0));
-    let (plain, sharp) = (0..12).map(|t| (plain.next(&film(&scene, t)), sharpened.next(&film(&scene, t)))).last().unwrap();
+    let (plain, sharp) =
+        (0..12).map(|t| (plain.next(&film(&scene, t)), sharpened.next(&film(&scene, t)))).last().unwrap();
     assert!(values(&sharp, everywhere).iter().all(|value| (0.0..=140.0).contains(value)));
     let contrast = |image: &Image| error(image, &changed(image, |_| 0.35), |_, y| y > 40.0);
     assert!(contrast(&sharp) > 1.005 * contrast(&plain));

@@ -1,9 +1,12 @@
 //! The back ends agree, and a running upscaler needs nothing new.
 
-use upframe::{AnyDevice, CameraJitter, Cpu, Denoiser, Device, Image, InstructionSet, Result, Size, Spatial, Temporal, Upscaler, View, ViewMut};
+use upframe::{
+    AnyDevice, CameraJitter, Cpu, Denoiser, Device, Image, InstructionSet, Result, Size, Spatial, Temporal, Upscaler,
+    View, ViewMut,
+};
+use upframe_kernel::Plan;
 use upframe_kernel::graph::{Graph, Node};
 use upframe_kernel::wgsl::{self, Binding, Shift, Usage};
-use upframe_kernel::Plan;
 use upframe_scenes::{Pace, Rendered, Synthetic};
 
 use super::rig::*;
@@ -22,8 +25,13 @@ fn picture(rig: &Rig, render: Size, size: Size) -> Image {
 /// The root mean square difference from the reference. History is kept in half floats, whose step is 5e-4 at 1.
 fn against_the_reference(device: &AnyDevice, tolerance: f32) {
     let (render, size, plain) = (Size::fixed(53, 37), Size::fixed(91, 64), reference());
-    for (rig, plain) in [(Rig::temporal(device), Rig::temporal(&plain)), (Rig::denoiser(device), Rig::denoiser(&plain))] {
-        below(&device.to_string(), error(&picture(&rig, render, size), &picture(&plain, render, size), everywhere), tolerance);
+    for (rig, plain) in [(Rig::temporal(device), Rig::temporal(&plain)), (Rig::denoiser(device), Rig::denoiser(&plain))]
+    {
+        below(
+            &device.to_string(),
+            error(&picture(&rig, render, size), &picture(&plain, render, size), everywhere),
+            tolerance,
+        );
     }
 }
 
@@ -44,7 +52,8 @@ fn the_gpu_is_close_to_the_reference() {
 fn any_number_of_threads_gives_the_same_bytes() {
     let [one, several @ ..] = [1, 2, 5].map(|threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            [Rig::temporal(&cpu()), Rig::denoiser(&cpu())].map(|rig| picture(&rig, Size::fixed(50, 270), Size::fixed(90, 480)))
+            [Rig::temporal(&cpu()), Rig::denoiser(&cpu())]
+                .map(|rig| picture(&rig, Size::fixed(50, 270), Size::fixed(90, 480)))
         })
     });
     assert!(several.iter().all(|pictures| *pictures == one));
@@ -56,9 +65,12 @@ fn a_running_upscaler_does_not_allocate() {
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
         let frames: Vec<_> = (0..40).map(|t| rendered(t, RENDER, true)).collect();
         let mut output = Image::<f32>::new(OUTPUT, 4).unwrap();
-        let upscalers: [Box<dyn Upscaler>; 3] = [Box::new(Temporal::new()), Box::new(Denoiser::new()), Box::new(Spatial::new())];
+        let upscalers: [Box<dyn Upscaler>; 3] =
+            [Box::new(Temporal::new()), Box::new(Denoiser::new()), Box::new(Spatial::new())];
         for mut upscaler in upscalers {
-            let mut run = |frames: &[Rendered]| frames.iter().for_each(|frame| upscaler.upscale(&frame.frame(), output.view_mut()).unwrap());
+            let mut run = |frames: &[Rendered]| {
+                frames.iter().for_each(|frame| upscaler.upscale(&frame.frame(), output.view_mut()).unwrap())
+            };
             run(&frames[..3]);
             assert_eq!(allocation_counter::measure(|| run(&frames[3..])).count_total, 0);
         }
@@ -102,7 +114,8 @@ impl Device for Validator {
             };
             let bindings: Vec<_> = (0..plan.images().len() as u8).filter_map(binding).collect();
             let module = naga::front::wgsl::parse_str(&wgsl::shader(&graph, &bindings)).expect(pass.name);
-            let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty());
+            let mut validator =
+                naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty());
             validator.validate(&module).expect(pass.name);
             self.0 += 1;
         }

@@ -30,7 +30,11 @@ fn a_red_box_leaves_no_trail(rig: &Rig) {
     for speed in [1.3, 4.4] {
         let scene = |x: f32, y: f32, t: f32| {
             let inside = (x - 10.0 - speed * t).abs() < 8.0 && (y - 32.0).abs() < 10.0;
-            if inside { Point { motion: [-speed, 0.0], distance: 3.0, ..coloured([1.0, 0.0, 0.0]) } } else { wall(x, y) }
+            if inside {
+                Point { motion: [-speed, 0.0], distance: 3.0, ..coloured([1.0, 0.0, 0.0]) }
+            } else {
+                wall(x, y)
+            }
         };
         let result = rig.at(15, |t| film(&scene, t));
         below("trail", redness(&result, |x, _| x < 2.0 + speed * 15.0 - 4.0), 0.05);
@@ -39,7 +43,11 @@ fn a_red_box_leaves_no_trail(rig: &Rig) {
 
 fn a_thin_bright_line_is_gone_in_three_frames(rig: &Rig) {
     let scene = |x: f32, y: f32, t: f32| {
-        if t < 24.0 && (x + 0.3 * y - 50.0).abs() < 0.7 { Point { distance: 5.0, albedo: Some([0.0; 3]), ..grey(5.0) } } else { wall(x, y) }
+        if t < 24.0 && (x + 0.3 * y - 50.0).abs() < 0.7 {
+            Point { distance: 5.0, albedo: Some([0.0; 3]), ..grey(5.0) }
+        } else {
+            wall(x, y)
+        }
     };
     let results = rig.all(28, |t| film(&scene, t));
     let line = |image: &Image| values(image, everywhere).iter().step_by(3).map(|red| red - 0.1).sum::<f32>();
@@ -57,23 +65,33 @@ fn a_cut_leaves_no_trace(rig: &Rig) {
 fn what_moves_without_vectors_leaves_little_trail(rig: &Rig) {
     for (reactive, length, limit) in [(1.0, 4.0, 0.05), (0.0, 13.0, 0.08)] {
         let scene = |x: f32, y: f32, t: f32| {
-            if (x - 10.0 - 3.0 * t).hypot(y - 32.0) < 6.0 { Point { reactive, ..coloured([1.0, 0.2, 0.1]) } } else { wall(x, y) }
+            if (x - 10.0 - 3.0 * t).hypot(y - 32.0) < 6.0 {
+                Point { reactive, ..coloured([1.0, 0.2, 0.1]) }
+            } else {
+                wall(x, y)
+            }
         };
         below("particle", redness(&rig.at(19, |t| film(&scene, t)), |x, _| x < 61.0 - length), limit);
 
-        let belt = |x: f32, y: f32, t: f32| Point { reactive, ..grey(0.4 + 0.3 * (0.4 * (x - 2.5 * t) + 0.1 * y).sin()) };
+        let belt =
+            |x: f32, y: f32, t: f32| Point { reactive, ..grey(0.4 + 0.3 * (0.4 * (x - 2.5 * t) + 0.1 * y).sin()) };
         let limit = if reactive > 0.0 { 0.025 } else { 0.07 };
         below("belt", error(&rig.at(19, |t| film(&belt, t)), &truth(&belt, 19), everywhere), limit);
     }
 }
 
 fn a_still_fence_is_sharp_and_steady(rig: &Rig) {
-    let scene = |x: f32, y: f32, _| if (x + 0.08 * y) % 5.3 < 1.1 { Point { distance: 3.0, ..grey(0.03) } } else { grey(0.6) };
+    let scene =
+        |x: f32, y: f32, _| if (x + 0.08 * y) % 5.3 < 1.1 { Point { distance: 3.0, ..grey(0.03) } } else { grey(0.6) };
     let (results, wanted) = (rig.all(64, |t| film(&scene, t)), truth(&scene, 0));
     let resized = error(&resize(&film(&scene, 63)), &wanted, everywhere);
     let cycle = &results[32..];
     below("error", cycle.iter().map(|result| error(result, &wanted, everywhere)).fold(0.0, f32::max), 0.4 * resized);
-    below("shimmer", cycle.windows(2).map(|pair| error(&pair[0], &pair[1], everywhere)).fold(0.0, f32::max), 0.2 * resized);
+    below(
+        "shimmer",
+        cycle.windows(2).map(|pair| error(&pair[0], &pair[1], everywhere)).fold(0.0, f32::max),
+        0.2 * resized,
+    );
     below("lost light", (mean(&results[63], everywhere) / mean(&wanted, everywhere) - 1.0).abs(), 0.03);
 }
 

@@ -53,7 +53,9 @@ pub fn film(scene: &impl Scene, t: u32) -> Frame<Image> {
 
 pub fn film_at(scene: &impl Scene, t: u32, size: Size, jitter: CameraJitter) -> Frame<Image> {
     let ratio = [0, 1].map(|i| OUTPUT.to_f32()[i] / size.to_f32()[i]);
-    let point = |x: u32, y: u32| scene((x as f32 + 0.5 + jitter.x) * ratio[0], (y as f32 + 0.5 + jitter.y) * ratio[1], t as f32);
+    let point = |x: u32, y: u32| {
+        scene((x as f32 + 0.5 + jitter.x) * ratio[0], (y as f32 + 0.5 + jitter.y) * ratio[1], t as f32)
+    };
     let albedo = |point: Point| point.albedo.unwrap_or([0, 1, 2].map(|c| point.colour[c].min(1.0)));
     Frame::new(Image::from_fn(size, |x, y| point(x, y).colour))
         .linear_depth(Image::from_fn(size, |x, y| [point(x, y).distance]))
@@ -67,7 +69,8 @@ pub fn film_at(scene: &impl Scene, t: u32, size: Size, jitter: CameraJitter) -> 
 /// The scene under a one-pixel box filter.
 pub fn truth(scene: &impl Scene, t: u32) -> Image {
     Image::from_fn(OUTPUT, |x, y| {
-        let sample = |k: u32| scene(x as f32 + ((k % 8) as f32 + 0.5) / 8.0, y as f32 + ((k / 8) as f32 + 0.5) / 8.0, t as f32);
+        let sample =
+            |k: u32| scene(x as f32 + ((k % 8) as f32 + 0.5) / 8.0, y as f32 + ((k / 8) as f32 + 0.5) / 8.0, t as f32);
         (0..64).map(sample).fold([0.0; 4], |sum, point| [0, 1, 2, 3].map(|c| sum[c] + point.colour[c] / 64.0))
     })
 }
