@@ -156,6 +156,12 @@ impl<'a> View<'a> {
     pub fn row(&self, y: u32) -> &'a [u8] {
         &self.bytes[y as usize * self.layout.row_stride..][..self.layout.row_bytes()]
     }
+
+    /// Whether the two share any byte between their first pixels and their last.
+    pub fn overlaps(&self, other: &View<'_>) -> bool {
+        let [ours, theirs] = [self.bytes, other.bytes].map(<[u8]>::as_ptr_range);
+        ours.start < theirs.end && theirs.start < ours.end
+    }
 }
 
 impl ViewMut<'_> {
