@@ -35,5 +35,5 @@ pub use view::{Layout, View, ViewMut};
 pub use {glam, half::f16};
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/conventions.md")]
+#[doc = include_str!("../docs/conventions.md")]
 struct ConventionsPage;

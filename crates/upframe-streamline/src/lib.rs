@@ -46,5 +46,5 @@ pub use probe::{Report, self_test};
 pub use runtime::Streamline;
 
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../../../docs/gpu.md"), include_str!("../../../docs/dlss.md"))]
+#[doc = concat!(include_str!("../docs/gpu.md"), include_str!("../docs/dlss.md"))]
 struct Pages;

@@ -65,7 +65,7 @@ fn a_file_of_the_users_is_not_overwritten() {
 #[test]
 #[ignore = "needs GNU parallel"]
 fn the_documented_parallel_command_makes_every_frame() {
-    let page = include_str!("../../../../docs/farms.md");
+    let page = include_str!("../../docs/farms.md");
     let line = page.lines().find(|line| line.contains("| parallel")).unwrap().replace("upframe ", "'\"$UPFRAME\"' ");
     let desk = Desk::with(1..49);
     let script = format!("FIRST=1 LAST=48 CHUNK=20 IN=in OUT=out; {line}");

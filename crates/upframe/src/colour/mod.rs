@@ -1,4 +1,4 @@
-#![doc = include_str!("../../../../docs/colour.md")]
+#![doc = include_str!("../../docs/colour.md")]
 
 mod anchors;
 mod bridge;

@@ -23,7 +23,7 @@ mod still;
 mod verdict;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../../docs/check.md")]
+#[doc = include_str!("../../docs/check.md")]
 struct CheckPage;
 
 use std::fmt;

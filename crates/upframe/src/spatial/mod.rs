@@ -99,5 +99,5 @@ fn build(plan: &mut Plan<'_>, frame: &Frame<Slot>, sharpness: f32) {
 }
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../../docs/spatial.md")]
+#[doc = include_str!("../../docs/spatial.md")]
 struct SpatialPage;
