@@ -68,6 +68,8 @@ pub struct Drill {
     switch: (f32, f32),
     /// The chance that a path finds the usual light, and that it finds the rest, with the share that the rest has.
     paths: [f32; 3],
+    /// The roughness, if all is seen in a mirror, so that no guide shows the texture.
+    mirror: Option<f32>,
 }
 
 struct Seen {
@@ -123,6 +125,7 @@ impl Drill {
                 dice.scale(0.005, 0.1),
                 if dice.chance(0.5) { dice.range(0.05, 0.4) } else { 0.0 },
             ],
+            mirror: dice.chance(0.3).then(|| dice.range(0.0, 0.08)),
             wall,
             sprites,
         }
@@ -193,10 +196,10 @@ impl Drill {
             motion: Image::from_fn(size, |x, y| (at(x, y).motion / ratio).into()),
             reactive: Some(Image::from_fn(size, |x, y| [at(x, y).reactive])),
             guides: samples.map(|_| Guides {
-                albedo: Image::from_fn(size, |x, y| at(x, y).albedo.into()),
-                specular_albedo: Image::from_fn(size, |_, _| [0.0; 3]),
+                albedo: Image::from_fn(size, |x, y| (at(x, y).albedo * f32::from(self.mirror.is_none())).into()),
+                specular_albedo: Image::from_fn(size, |_, _| [self.mirror.map_or(0.0, |_| 0.9); 3]),
                 normals: Image::from_fn(size, |_, _| [0.0, 0.0, 1.0]),
-                roughness: Image::from_fn(size, |_, _| [0.8]),
+                roughness: Image::from_fn(size, |_, _| [self.mirror.unwrap_or(0.8)]),
                 specular_hit_distance: Image::from_fn(size, |_, _| [5.0]),
             }),
             jitter,

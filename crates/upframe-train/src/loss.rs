@@ -7,7 +7,7 @@ use upframe::Image;
 /// The weights of flicker, of the blurred absolute error that stands in for FLIP, and of each per cent of lost light.
 const FLICKER: f32 = 0.35;
 const PERCEIVED: f32 = 0.6;
-const LIGHT: f32 = 0.02;
+const LIGHT: f32 = 0.03;
 /// The weight of the error in the light of small blocks, which is where a lost highlight shows.
 const LOCAL: f32 = 0.4;
 const BLOCK: usize = 8;

@@ -7,6 +7,7 @@ use upframe_core::glam::{DVec3, DVec4, Vec2, Vec4Swizzles};
 use upframe_core::{BufferKind, Camera, Frame, FrameSettings, MotionCoverage};
 use upframe_kernel::{Kernel, Machine, Plan, Precision, Real, Slot, Vector, each};
 
+use crate::pixel::overflows;
 use crate::shot::Past;
 
 /// Channel of the result: the logarithm of the distance.
@@ -33,7 +34,7 @@ pub(crate) fn resolve(plan: &mut Plan<'_>, frame: &Frame<Slot>, before: &Past) -
     let parallax = (coverage != MotionCoverage::Everything).then(|| Parallax::new(frame, before)).flatten();
     let depth = depth_buffer(frame).map(|(image, linear)| Depth::new(image, linear, &lens, settings));
     let (reactive, sky_only) = (frame.get(BufferKind::Reactive).copied(), coverage == MotionCoverage::WithoutSky);
-    plan.pass(Resolve { depth, motion, parallax, sky_only, reactive, result });
+    plan.pass(Resolve { depth, motion, parallax, sky_only, reactive, colour: *frame.colour(), result });
     result
 }
 
@@ -205,6 +206,7 @@ struct Resolve {
     /// Only the sky lacks the camera's motion.
     sky_only: bool,
     reactive: Option<Slot>,
+    colour: Slot,
     result: Slot,
 }
 
@@ -228,6 +230,7 @@ impl Kernel for Resolve {
             Some(mask) => m.load::<1>(mask, 0, 0)[0].finite_or(0.0).within(0.0, 1.0),
             None => zero,
         };
+        let reactive = Real::select(overflows(m, self.colour), m.constant(1.0), reactive);
         m.store(self.result, Vector([motion[0], motion[1], depth, reactive]));
     }
 }

@@ -37,15 +37,26 @@ pub(crate) fn from_srgb<F: Real>(code: F) -> F {
     F::select(code.below(0.04045), code * (1.0 / 12.92), curve)
 }
 
+/// Whether a value is positive infinity.
+#[inline(always)]
+fn overflowed<F: Real>(value: F) -> F::Mask {
+    !(value.is_finite() | value.is_nan()) & value.above(0.0)
+}
+
+/// Whether any of this pixel's colours is. It is then shown bright, but kept out of every history.
+#[inline(always)]
+pub(crate) fn overflows<M: Machine>(m: &M, image: Slot) -> <M::F as Real>::Mask {
+    let [r, g, b] = m.load(image, 0, 0).0;
+    overflowed(r) | overflowed(g) | overflowed(b)
+}
+
 /// The one place where colour is made safe: linear, times `exposure`, finite and not negative.
 #[inline(always)]
 pub(crate) fn safe_light<F: Real>(stored: Vector<F, 3>, image: Slot, exposure: F) -> Vector<F, 3> {
     each!(|c| {
-        let (value, zero) = (stored[c], exposure.constant(0.0));
-        let finite = value.finite_or(0.0);
+        let (value, finite) = (stored[c], stored[c].finite_or(0.0));
         let light = if image.is_srgb() { from_srgb(finite) } else { finite.at_least(0.0) };
-        let overflowed = !(value.is_finite() | value.is_nan()) & zero.lt(value);
-        F::select(overflowed, zero.constant(OVERFLOW), (light.at_most(BRIGHTEST) * exposure).at_most(BRIGHTEST))
+        F::select(overflowed(value), value.constant(OVERFLOW), (light.at_most(BRIGHTEST) * exposure).at_most(BRIGHTEST))
     })
 }
 

@@ -6,7 +6,7 @@ use super::layers::{BLEND_FIRST, BLEND_LAST, BLEND_SECOND, LATENT, LEVELS};
 use super::surface::{EMITS, MOST_LIGHT, ROUGHNESS, SPECULAR, Surfaces, grey, tone};
 use crate::exposure::FACTOR;
 use crate::network::{gate, join, squash};
-use crate::pixel::load_colour;
+use crate::pixel::{load_colour, overflows};
 
 pub(super) struct Compose<'a> {
     pub weights: &'a [f32],
@@ -64,6 +64,8 @@ impl Kernel for Compose<'_> {
         for i in 0..LEVELS {
             result = result.mix(levels[LEVELS - 1 - i], gate(out[i] - 0.5 * i as f32));
         }
+        // Stopping at bright pixels loses light, and the network may give back as much as it expects was lost.
+        let result = result.scale(gate(out[LEVELS + 3]).affine(0.6, 0.7).mix(m.constant(1.0), material[EMITS]));
         let result = result.mix(last.head(), gate(out[LEVELS] - 0.5) * age.at_most(1.0));
         let result = result.mix(now, gate(material[EMITS].mul_add(m.constant(3.5), out[LEVELS + 1] - 1.7)));
         m.store::<4>(self.next_result, result.push((last[3] + out[LEVELS + 2]).within(-2.0, 2.0)));
@@ -71,7 +73,7 @@ impl Kernel for Compose<'_> {
 
         let factor = m.first::<1>(self.exposure)[FACTOR];
         let given = load_colour(m, self.colour, factor);
-        let excess = (given.head() - albedo * MOST_LIGHT).at_least(0.0);
+        let excess = Vector::select(overflows(m, self.colour), given.head(), (given.head() - albedo * MOST_LIGHT).at_least(0.0));
         let mut colour: Vector<_, 4> = (result * albedo + excess).push(given[3]);
         if let Some(image) = self.layer {
             let layer = load_colour(m, image, factor);

@@ -19,7 +19,7 @@ pub(super) const JUDGE_LAST: Dense<16, { LATENT + 3 }> = JUDGE_SECOND.then();
 /// How much of each level it shows.
 pub(super) const BLEND_FIRST: Dense<{ LATENT + 16 }, 16> = JUDGE_LAST.then();
 pub(super) const BLEND_SECOND: Dense<16, 16> = BLEND_FIRST.then();
-pub(super) const BLEND_LAST: Dense<16, { LEVELS + 3 }> = BLEND_SECOND.then();
+pub(super) const BLEND_LAST: Dense<16, { LEVELS + 4 }> = BLEND_SECOND.then();
 
 /// How sharply a level stops at each kind of edge.
 pub(super) const fn stops(level: usize) -> Dense<LATENT, 6> {

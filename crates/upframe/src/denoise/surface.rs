@@ -5,7 +5,7 @@ use upframe_kernel::{Kernel, Machine, Plan, Precision, Real, Slot, Vector, each}
 
 use crate::exposure::FACTOR;
 use crate::geometry::DEPTH;
-use crate::pixel::{load_colour, safe_light};
+use crate::pixel::{load_colour, overflows, safe_light};
 use crate::shot::Shot;
 
 /// Channels of [`Surfaces::material`].
@@ -108,7 +108,8 @@ impl Kernel for Read {
         };
 
         let colour = load_colour(m, self.colour, m.first::<1>(self.shot.exposure)[FACTOR]);
-        m.store(self.to.light, (colour.head() / albedo).within(0.0, MOST_LIGHT));
+        let light = Vector::select(overflows(m, self.colour), Vector([zero; 3]), colour.head() / albedo);
+        m.store(self.to.light, light.at_most(MOST_LIGHT));
         m.store(self.to.albedo, albedo);
         m.store::<4>(self.to.shape, normal.scale(length.at_least(0.01).recip()).push(depth));
         let specular = albedos[1].sum() / (total.sum() + 1e-3);

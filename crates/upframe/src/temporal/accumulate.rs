@@ -39,28 +39,36 @@ impl Kernel for Accumulate<'_> {
             flow = flows[k].head().scale_add(share[k], flow);
             gains = m.tap::<4>(self.gains, &site, k as i32 % 2, k as i32 / 2).scale_add(share[k], gains);
         }
-        let [wide, sharpness, narrowness, floor] = gains.0;
+        let [wide, sharpness, cap, floor] = gains.0;
         let rows: Vector<_, 2> =
             each!(|j| Vector::select(x.below(0.5), flows[2 * j].head::<2>(), flows[2 * j + 1].head()));
         let closest = Vector::select(y.below(0.5), rows[0], rows[1]);
         let motion = Vector::select((flow - closest).abs().sum().below(SMOOTH), flow, closest) * ratio;
-        let phase = FILTERS.linear(m, self.weights, Vector([]))[2].affine(0.75, 0.75);
-        let shape = Vector([sharpness, sharpness * phase]);
+        let [_, _, phase, narrowness] = FILTERS.linear(m, self.weights, Vector([])).0;
+        let shape = Vector([sharpness, sharpness * phase.affine(0.75, 0.75)]);
         let old = history::read(m, self.history.last, self.shot.exposure, m.position(), motion, shape);
 
-        let (mut keep, mut sum, mut low) = (zero, Vector([zero; 4]), Vector([m.constant(CEILING); 4]));
+        // The squared distances to the samples' columns and rows, in units of the innovation's reach.
+        let reach = ratio.scale(narrowness.affine(0.5, 0.8));
+        let squares: Vector<Vector<_, 2>, 2> = each!(|axis| {
+            let apart = [across, down][axis].scale(reach[axis]);
+            Vector([apart[1] * apart[1], apart[0] * apart[0]])
+        });
+        let samples: Vector<_, 4> = each!(|k| m.tap::<4>(self.samples, &site, k as i32 % 2, k as i32 / 2));
+        let (mut keep, mut sum) = (zero, Vector([zero; 4]));
         for k in 0..4 {
-            let (dx, dy) = (k as i32 % 2, k as i32 / 2);
-            let offset = Vector([across[1 - k % 2], down[1 - k / 2]]) * ratio;
-            let near = (offset.dot(offset) * narrowness).complement().at_least(0.0);
-            let (sample, innovation) =
-                (m.tap::<4>(self.samples, &site, dx, dy), m.tap(self.innovations, &site, dx, dy));
+            let near = (squares[0][k % 2].complement() - squares[1][k / 2]).at_least(0.0);
+            let innovation = m.tap::<4>(self.innovations, &site, k as i32 % 2, k as i32 / 2);
             let (gain, kept) = ((near * near).mul_add(flows[k][3], share[k] * wide), share[k] * flows[k][2]);
             keep = keep + kept;
-            low = low.min(sample);
-            sum = sample.scale_add(share[k] - kept, innovation.scale_add(gain, sum));
+            sum = samples[k].scale_add(share[k] - kept, innovation.scale_add(gain, sum));
         }
-        let mut new = old.scale_add(keep, sum).max(low.scale(floor)).at_most(CEILING);
+        // No gain may take a pixel beyond both its history and its samples, and the network may hold it to the samples.
+        let low = samples[0].min(samples[1]).min(samples[2].min(samples[3]));
+        let high = samples[0].max(samples[1]).max(samples[2].max(samples[3]));
+        let least = (old - low).at_most(0.0).scale_add(floor.complement(), low).at_least(0.0);
+        let most = (old - high).at_least(0.0).scale_add(cap.complement(), high);
+        let mut new = old.scale_add(keep, sum).max(least).min(most).at_most(CEILING);
         // Where alpha overshoots, the colour does too: cutting alpha alone would leave a bright fringe.
         let overshoots = new[3].above(1.002);
         if m.any(overshoots) {

@@ -1,6 +1,6 @@
 //! The second pass at the render size: measures each sample's neighbourhood, and has the network set its gains.
 
-use upframe_kernel::{Kernel, Machine, Real, Slot, Vector};
+use upframe_kernel::{Kernel, Machine, Real, Slot, Vector, each};
 
 use super::layers::{FIRST, LAST, SECOND};
 use super::track::Candidates;
@@ -16,8 +16,8 @@ pub(super) struct Gate<'a> {
     pub trails: Pair,
     /// The motion, the share of the history that is kept, and the gain of the innovation near its sample.
     pub flow: Slot,
-    /// The innovation's gain far from its sample, the history's sharpness, the narrowness of "near", and the share of the
-    /// darkest sample below which no pixel may fall.
+    /// The innovation's gain far from its sample, the history's sharpness, and how firmly a pixel is held below its
+    /// brightest sample and above its darkest.
     pub gains: Slot,
 }
 
@@ -27,11 +27,11 @@ fn luma<F: Real>(colour: Vector<F, 4>) -> F {
     colour[1].mul_add(colour[1].constant(2.0), colour[0] + colour[2] + colour[3]) * 0.25
 }
 
-/// The lumas of the 3 × 3 samples and of their innovations.
+/// The 3 × 3 samples and their innovations, mostly as lumas.
 struct Neighbourhood<F> {
-    /// The least and the greatest sample, and the brightest of samples and history.
-    low: F,
-    high: F,
+    /// The least and the greatest of the samples' channels, and the brightest of samples and history.
+    low: Vector<F, 3>,
+    high: Vector<F, 3>,
     brightest: F,
     /// The samples' mean less the central one.
     offset: F,
@@ -44,15 +44,16 @@ struct Neighbourhood<F> {
 
 impl Gate<'_> {
     #[inline(always)]
-    fn neighbourhood<M: Machine>(&self, m: &M, centre: M::F, innovation: Vector<M::F, 4>) -> Neighbourhood<M::F> {
-        let (zero, new) = (m.constant(0.0), luma(innovation));
-        let (mut low, mut high, mut brightest) = (centre, centre, centre - new);
+    fn neighbourhood<M: Machine>(&self, m: &M, sample: Vector<M::F, 4>, innovation: Vector<M::F, 4>) -> Neighbourhood<M::F> {
+        let (zero, centre, new) = (m.constant(0.0), luma(sample), luma(innovation));
+        let (mut low, mut high, mut brightest) = (sample.head(), sample.head(), centre - new);
         let (mut sum, mut drift, mut size) = (zero, innovation, new.abs());
         let mut products = Vector([zero, new * new, zero]);
         for &[dx, dy] in &AROUND {
-            let innovation = m.load::<4>(self.innovations, dx, dy);
-            let (sample, new) = (luma(m.load(self.samples, dx, dy)), luma(innovation));
-            (low, high, brightest) = (low.min(sample), high.max(sample), brightest.max(sample - new));
+            let (sample, innovation) = (m.load::<4>(self.samples, dx, dy), m.load::<4>(self.innovations, dx, dy));
+            (low, high) = (low.min(sample.head()), high.max(sample.head()));
+            let (sample, new) = (luma(sample), luma(innovation));
+            brightest = brightest.max(sample - new);
             // Sums around the centre keep their precision where the light is bright and even.
             let step = sample - centre;
             (sum, drift, size) = (sum + step, drift + innovation, size + new.abs());
@@ -66,7 +67,7 @@ impl Gate<'_> {
         let shift = luma(drift);
         let [samples, innovations, both] = (products - Vector([offset * offset, shift * shift, offset * shift])).0;
         let variances = Vector([samples, innovations, samples + innovations - both * 2.0]).at_least(0.0).0;
-        Neighbourhood { low, high, brightest: brightest.max(high), offset, drift, size: size * (1.0 / 9.0), variances }
+        Neighbourhood { low, high, brightest: brightest.max(high.peak()), offset, drift, size: size * (1.0 / 9.0), variances }
     }
 }
 
@@ -77,14 +78,16 @@ impl Kernel for Gate<'_> {
         let (sample, innovation) = (m.load::<4>(self.samples, 0, 0), m.load::<4>(self.innovations, 0, 0));
         let (centre, new) = (luma(sample), luma(innovation));
         let Neighbourhood { low, high, brightest, offset, drift, size, variances } =
-            self.neighbourhood(m, centre, innovation);
+            self.neighbourhood(m, sample, innovation);
 
         // A step of `unit` is about as visible at any brightness.
         let level = (centre + offset - sample[3] * 0.25).at_least(0.0);
         let unit = (level + 0.01).sqrt() * level.affine(0.15, 0.1);
         let least = unit * unit * 0.0025;
         let (spread, old_spread) = ((variances[0] + least).sqrt(), (variances[2] + least).sqrt());
-        let (old, shift) = (centre - new, luma(drift));
+        let (old, shift) = ((sample - innovation).head::<3>(), luma(drift));
+        // History outside the samples' range in any channel is a ghost, or a detail that they all missed.
+        let outside: Vector<_, 3> = each!(|c| (old[c] - old[c].max(low[c]).min(high[c])) / (high[c] - low[c] + unit * 0.3));
 
         let (own, jitters) = (m.load::<2>(shot.geometry, 0, 0), shot.jitters());
         let (known, candidates) = (shot.follow(m, own).1, Candidates::find(m, shot, self.trails.last));
@@ -99,7 +102,8 @@ impl Kernel for Gate<'_> {
             squash(new, unit),
             squash(-offset, spread),
             squash(shift - offset - new, old_spread),
-            squash((old - high).at_least(0.0) + (old - low).at_most(0.0), spread),
+            squash(outside.peak().at_least(0.0), one),
+            squash(outside.low().at_most(0.0), one),
             squash(old_spread, spread),
             variances[1] / (variances[0] + variances[2] + least),
             squash(level, m.constant(0.5)),
@@ -119,7 +123,7 @@ impl Kernel for Gate<'_> {
         m.store(self.flow, Vector([motion[0], motion[1], keep, gate(out[1] - 0.5) * keep * 1.5]));
         m.store(
             self.gains,
-            Vector([gate(out[2] - 1.0) * keep, gate(out[3]) * 0.6, gate(out[4]).affine(1.5, 0.15), floor]),
+            Vector([gate(out[2] - 1.0) * keep, gate(out[3]) * 0.6, gate(out[4] - 1.0), floor]),
         );
         m.store(self.trails.next, trail);
     }
