@@ -4,7 +4,7 @@ use half::f16;
 use upframe_core::{Encoding, ImageInfo, Layout, SampleType, Size};
 
 use super::ahead::prefetch_line;
-use super::lanes::{Lanes, MAX_LANES};
+use super::lanes::{Aligned, Lanes, MAX_LANES};
 use crate::machine::weighted_sum;
 use crate::{Precision, Vector, each};
 
@@ -61,19 +61,19 @@ impl<'a> Halves<'a> {
         down: Vector<L::F, N>,
     ) -> Vector<L::F, 4> {
         const { assert!(N <= BORDER + 1) };
-        let (mut xs, mut ys, mut starts) = ([0; MAX_LANES], [0; MAX_LANES], [0_u32; MAX_LANES]);
+        let (mut xs, mut ys, mut starts) = ([0; MAX_LANES], [0; MAX_LANES], Aligned([0_u32; MAX_LANES]));
         lanes.store_int(corner[0] + BORDER as f32, &mut xs);
         lanes.store_int(corner[1] + BORDER as f32, &mut ys);
         for i in 0..L::LEN {
-            starts[i] =
+            starts.0[i] =
                 (ys[i].min(self.limit[1]).max(0) * self.row_stride + xs[i].min(self.limit[0]).max(0) * 4) as u32;
         }
-        let mut weights = [[0.0; MAX_LANES]; N];
+        let mut weights = Aligned([[0.0; MAX_LANES]; N]);
         for j in 0..N {
-            lanes.store(down[j], &mut weights[j]);
+            lanes.store(down[j], &mut weights.0[j]);
         }
         // From memory each of these is one load; left to itself the compiler extracts them from registers, far slower.
-        let (starts, weights) = std::hint::black_box((&starts, &weights));
+        let (starts, weights) = std::hint::black_box((&starts.0, &weights.0));
 
         let mut values = [across[0]; 2 * MAX_LANES];
         for part in 0..(4 * N).div_ceil(L::LEN) {

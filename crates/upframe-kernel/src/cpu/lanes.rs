@@ -11,6 +11,10 @@ use crate::real::Plain;
 /// The most lanes of any instruction set.
 pub(crate) const MAX_LANES: usize = 16;
 
+/// A value that starts a cache line.
+#[repr(align(64))]
+pub(crate) struct Aligned<T>(pub T);
+
 /// A row of pixels' worth of numbers. Slices must hold at least `LEN` values.
 pub(crate) trait Lanes: Copy {
     type F: Real;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use upframe_core::View;
 
 use super::kept::Halves;
-use super::lanes::{InstructionSet, Job, Lanes, MAX_LANES};
+use super::lanes::{Aligned, InstructionSet, Job, Lanes, MAX_LANES};
 use super::ring::Ring;
 use super::transfer::gather;
 use crate::plan::MAX_IMAGES;
@@ -41,6 +41,8 @@ impl<K: Kernel> Job for Sweep<'_, K> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
         let Self(Span { rings, wholes, columns, y }, kernel) = self;
+        // Without one aligned value on the stack, the compiler spills vectors across cache lines.
+        std::hint::black_box(&Aligned(*y));
         let mut x = columns.start;
         while x < columns.end {
             kernel.run(&Pixels { lanes, rings, wholes, x, y: *y });

@@ -13,7 +13,9 @@ const SMOOTH: f32 = 0.1;
 pub(super) struct Accumulate<'a> {
     pub shot: Shot,
     pub weights: &'a [f32],
+    /// To the four nearest samples, and to the nearest one.
     pub mapping: Mapping,
+    pub nearest: Mapping,
     pub samples: Slot,
     pub innovations: Slot,
     /// See [`super::gate::Gate`].
@@ -34,19 +36,14 @@ impl Kernel for Accumulate<'_> {
         let (across, down) = (Vector([x.complement(), x]), Vector([y.complement(), y]));
         let share: Vector<_, 4> = each!(|k| across[k % 2] * down[k / 2]);
         let flows: Vector<_, 4> = each!(|k| m.tap::<4>(self.flow, &site, k as i32 % 2, k as i32 / 2));
-        let (mut flow, mut gains) = (Vector([zero; 2]), Vector([zero; 4]));
-        for k in 0..4 {
-            flow = flows[k].head().scale_add(share[k], flow);
-            gains = m.tap::<4>(self.gains, &site, k as i32 % 2, k as i32 / 2).scale_add(share[k], gains);
-        }
-        let [wide, sharpness, cap, floor] = gains.0;
+        let flow = (flows[0].head::<2>().scale(share[0]) + flows[3].head().scale(share[3]))
+            + flows[1].head().scale_add(share[1], flows[2].head().scale(share[2]));
         let rows: Vector<_, 2> =
             each!(|j| Vector::select(x.below(0.5), flows[2 * j].head::<2>(), flows[2 * j + 1].head()));
         let closest = Vector::select(y.below(0.5), rows[0], rows[1]);
         let motion = Vector::select((flow - closest).abs().sum().below(SMOOTH), flow, closest) * ratio;
         let [_, _, phase, narrowness] = FILTERS.linear(m, self.weights, Vector([])).0;
-        let shape = Vector([sharpness, sharpness * phase.affine(0.75, 0.75)]);
-        let old = history::read(m, self.history.last, self.shot.exposure, m.position(), motion, shape);
+        let [wide, sharpness, cap, floor] = m.tap(self.gains, &m.site(&self.nearest), 0, 0).0;
 
         // The squared distances to the samples' columns and rows, in units of the innovation's reach.
         let reach = ratio.scale(narrowness.affine(0.5, 0.8));
@@ -66,6 +63,8 @@ impl Kernel for Accumulate<'_> {
         // No gain may take a pixel beyond both its history and its samples, and the network may hold it to the samples.
         let low = samples[0].min(samples[1]).min(samples[2].min(samples[3]));
         let high = samples[0].max(samples[1]).max(samples[2].max(samples[3]));
+        let shape = Vector([sharpness, sharpness * phase.affine(0.75, 0.75)]);
+        let old = history::read(m, self.history.last, self.shot.exposure, m.position(), motion, shape);
         let least = (old - low).at_most(0.0).scale_add(floor.complement(), low).at_least(0.0);
         let most = (old - high).at_least(0.0).scale_add(cap.complement(), high);
         let mut new = old.scale_add(keep, sum).max(least).min(most).at_most(CEILING);
