@@ -105,11 +105,17 @@ impl Kernel for Decide {
     fn run<M: Machine>(&self, m: &M) {
         let (zero, one) = (m.constant(0.0), m.constant(1.0));
         let corner = m.site(&Mapping { scale: [0.0; 2], offset: [0.0; 2] });
-        let mut sums = Vector([zero; 2]);
-        for i in 0..TILES.pixels() as i32 {
-            sums = sums + m.tap(self.tiles, &corner, i % TILES.width() as i32, i / TILES.width() as i32);
+        let (mut sums, mut most) = (Vector([zero; 2]), m.constant(1e30));
+        // The second time round, no tile counts for more than twice the first round's mean.
+        for _ in 0..2 {
+            sums = Vector([zero; 2]);
+            for i in 0..TILES.pixels() as i32 {
+                let [roots, lit] = m.tap(self.tiles, &corner, i % TILES.width() as i32, i / TILES.width() as i32).0;
+                sums = sums + Vector([roots.min(most * lit), lit]);
+            }
+            most = sums[0] / sums[1].at_least(1.0) * 2.0;
         }
-        let root = sums[0] / sums[1].at_least(1.0);
+        let root = most * 0.5;
         let level = ((root * root) * (root * root)).at_least(1e-20);
         let mostly_lit = sums[1].above((TILES.pixels() * SAMPLES * SAMPLES / 2) as f32);
 

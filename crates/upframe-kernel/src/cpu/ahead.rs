@@ -33,15 +33,17 @@ impl<'a> Ahead<'a> {
 
 /// Starts to bring `bytes` into the second-level cache.
 pub(crate) fn prefetch(bytes: &[u8]) {
-    bytes.chunks(CACHE_LINE).for_each(|line| prefetch_line(line.as_ptr()));
+    bytes.chunks(CACHE_LINE).for_each(|line| prefetch_line::<false>(line.as_ptr()));
 }
 
-/// Starts to bring the line at any address, valid or not, into the second-level cache.
+/// Starts to bring the line at any address, valid or not, into the first-level cache if it is needed `SOON`, else into
+/// the second.
 #[inline(always)]
-pub(crate) fn prefetch_line(_address: *const u8) {
+pub(crate) fn prefetch_line<const SOON: bool>(_address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch neither faults nor changes anything.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
+        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+        if SOON { _mm_prefetch::<_MM_HINT_T0>(_address.cast()) } else { _mm_prefetch::<_MM_HINT_T1>(_address.cast()) }
     }
 }

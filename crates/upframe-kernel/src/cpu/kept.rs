@@ -89,10 +89,15 @@ impl<'a> Halves<'a> {
                             lanes.load_half(unsafe { self.values.get_unchecked(start..start + L::LEN) })
                         });
                         pixels[$i] = if N == 1 { rows[0] } else { rows.dot(each!(|j| lanes.splat(weights[j][$i]))) };
+                        let ask = |row: usize, further: usize| {
+                            self.values.as_ptr().wrapping_add(start + row * self.row_stride as usize + further).cast()
+                        };
+                        // The pixels below will want the next rows, and those to the right the rest of these.
                         if N > 1 && part == 0 && $i % 2 == 0 {
-                            // The pixels below will want the next rows.
-                            let below = N + $i / 2 % 2;
-                            prefetch_line(self.values.as_ptr().wrapping_add(start + below * self.row_stride as usize).cast());
+                            prefetch_line::<false>(ask(N + $i / 2 % 2, 0));
+                        }
+                        if N > 1 && part == 0 && $i % 8 == 1 {
+                            (0..N).for_each(|row| prefetch_line::<true>(ask(row, 8 * MAX_LANES)));
                         }
                     }
                 )*};

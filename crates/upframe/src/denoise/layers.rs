@@ -9,11 +9,8 @@ pub(super) const LEVELS: usize = 4;
 /// What the first network passes on.
 pub(super) const LATENT: usize = 4;
 
-/// How far a pixel follows its reflection's motion.
-pub(super) const FOLLOW_FIRST: Dense<5, 8> = Dense(temporal::COUNT);
-pub(super) const FOLLOW_LAST: Dense<8, 1> = FOLLOW_FIRST.then();
-/// How much history it keeps.
-pub(super) const JUDGE_FIRST: Dense<22, 24> = FOLLOW_LAST.then();
+/// How much history a pixel keeps.
+pub(super) const JUDGE_FIRST: Dense<22, 24> = Dense(temporal::COUNT);
 pub(super) const JUDGE_SECOND: Dense<24, 16> = JUDGE_FIRST.then();
 pub(super) const JUDGE_LAST: Dense<16, { LATENT + 3 }> = JUDGE_SECOND.then();
 /// How much of each level it shows.
@@ -26,9 +23,7 @@ pub(super) const fn stops(level: usize) -> Dense<LATENT, 6> {
     Dense(BLEND_LAST.end() + level * Dense::<LATENT, 6>(0).end())
 }
 
-const OWN: [Layer; 8] = [
-    FOLLOW_FIRST.layer(false),
-    FOLLOW_LAST.layer(true),
+const OWN: [Layer; 6] = [
     JUDGE_FIRST.layer(false),
     JUDGE_SECOND.layer(false),
     JUDGE_LAST.layer(true),

@@ -79,7 +79,7 @@ fn denoise<'a>(plan: &mut Plan<'a>, frame: &Frame<Slot>, shot: &Shot, weights: &
     };
     let [geometry, mean, result, evidence, near, wide, latent] = [(); 7].map(|()| local(plan));
     let last = [shapes.last, means.last, results.last];
-    plan.pass(Reproject { shot: *shot, weights, surfaces, reflection, last, geometry, mean, result, evidence });
+    plan.pass(Reproject { shot: *shot, surfaces, reflection, last, geometry, mean, result, evidence });
     plan.pass(Average { from: evidence, to: near, step: 1 });
     plan.pass(Average { from: near, to: wide, step: 3 });
 

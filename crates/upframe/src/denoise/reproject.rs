@@ -2,11 +2,9 @@
 
 use upframe_kernel::{Kernel, Machine, Real, Slot, Vector, each};
 
-use super::layers::{FOLLOW_FIRST, FOLLOW_LAST};
 use super::surface::{BEHIND, MOST_LIGHT, ROUGHNESS, SPECULAR, Surfaces, grey, tone};
 use crate::exposure::CARRY;
 use crate::geometry::{DEPTH, Motion, Parallax, REACTIVE};
-use crate::network::{gate, squash};
 use crate::shot::{Shot, nearest};
 
 /// A firefly counts for no more than this in the averages that show a change of light.
@@ -22,9 +20,8 @@ pub(super) enum Reflection {
     Unknown,
 }
 
-pub(super) struct Reproject<'a> {
+pub(super) struct Reproject {
     pub shot: Shot,
-    pub weights: &'a [f32],
     pub surfaces: Surfaces,
     pub reflection: Reflection,
     /// The last frame's shapes, running means and results.
@@ -39,7 +36,7 @@ pub(super) struct Reproject<'a> {
     pub evidence: Slot,
 }
 
-impl Kernel for Reproject<'_> {
+impl Kernel for Reproject {
     #[inline(always)]
     fn run<M: Machine>(&self, m: &M) {
         let (shot, zero, one) = (&self.shot, m.constant(0.0), m.constant(1.0));
@@ -55,16 +52,16 @@ impl Kernel for Reproject<'_> {
         let (bend, slope) = (steps[0].head::<3>().sum() + steps[1].head::<3>().sum(), steps[0][3] + steps[1][3]);
         let lag = match &self.reflection {
             Reflection::Given(motion) => motion.read(m) - geometry.head(),
-            Reflection::Behind(parallax) => parallax.lag(m, geometry[DEPTH], material[BEHIND]),
+            Reflection::Behind(parallax) => {
+                // A curved mirror's image lies close behind it, and so moves with it.
+                let flatness = bend.mul_add(m.uniform(2.0 * shot.now.render.to_f32()[1]), one).recip();
+                parallax.lag(m, geometry[DEPTH], material[BEHIND]).scale(flatness)
+            }
             Reflection::Unknown => Vector([zero; 2]),
         };
-        let given = m.constant(f32::from(matches!(self.reflection, Reflection::Given(_))));
-        let (bend, behind) =
-            (squash(bend, m.constant(0.01)) * given.complement(), material[BEHIND].mix(m.constant(0.5), given));
-        let smooth = squash(material[ROUGHNESS], m.constant(0.15));
-        let features = Vector([material[ROUGHNESS], smooth, material[SPECULAR], behind, bend]);
-        let follows = FOLLOW_LAST.linear(m, self.weights, FOLLOW_FIRST.rectified(m, self.weights, features))[0];
-        let motion = lag.scale_add(gate(follows + material[SPECULAR] * 4.0 - smooth * 3.0 - 1.0), geometry.head());
+        // This is a rule, because a gradient cannot see that a motion many pixels away would match.
+        let mirrors = material[SPECULAR].affine(2.0, -0.6).within(0.0, 1.0) * material[ROUGHNESS].affine(-5.0, 1.5).within(0.0, 1.0);
+        let motion = lag.scale_add(mirrors, geometry.head());
         m.store(self.geometry, Vector([motion[0], motion[1], geometry[DEPTH], geometry[REACTIVE]]));
 
         let (at, known) = shot.follow(m, motion);

@@ -44,6 +44,8 @@ impl Kernel for Accumulate<'_> {
         let motion = Vector::select((flow - closest).abs().sum().below(SMOOTH), flow, closest) * ratio;
         let [_, _, phase, narrowness] = FILTERS.linear(m, self.weights, Vector([])).0;
         let [wide, sharpness, cap, floor] = m.tap(self.gains, &m.site(&self.nearest), 0, 0).0;
+        let shape = Vector([sharpness, sharpness * phase.affine(0.75, 0.75)]);
+        let old = history::read(m, self.history.last, self.shot.exposure, m.position(), motion, shape);
 
         // The squared distances to the samples' columns and rows, in units of the innovation's reach.
         let reach = ratio.scale(narrowness.affine(0.5, 0.8));
@@ -63,8 +65,6 @@ impl Kernel for Accumulate<'_> {
         // No gain may take a pixel beyond both its history and its samples, and the network may hold it to the samples.
         let low = samples[0].min(samples[1]).min(samples[2].min(samples[3]));
         let high = samples[0].max(samples[1]).max(samples[2].max(samples[3]));
-        let shape = Vector([sharpness, sharpness * phase.affine(0.75, 0.75)]);
-        let old = history::read(m, self.history.last, self.shot.exposure, m.position(), motion, shape);
         let least = (old - low).at_most(0.0).scale_add(floor.complement(), low).at_least(0.0);
         let most = (old - high).at_least(0.0).scale_add(cap.complement(), high);
         let mut new = old.scale_add(keep, sum).max(least).min(most).at_most(CEILING);

@@ -117,13 +117,15 @@ impl Kernel for Gate<'_> {
         let out = LAST.linear(m, self.weights, SECOND.rectified(m, self.weights, hidden));
 
         let (motion, trail) = candidates.choose([out[6], out[7], out[8], out[9]]);
-        let keep = gate(out[0] + 1.0) * Real::select(known, candidates.trust(), zero);
-        // Beside something very bright, ringing would be a dark ring whatever the network says.
-        let floor = gate(out[5] - 1.0).max(brightest.affine(0.5, -1.25).at_most(1.0));
+        let trust = Real::select(known, candidates.trust(), zero);
+        // Beside something far brighter, ringing would be a dark ring whatever the network says.
+        let glare = (brightest - low.sum() * 2.0 - 0.5).at_most(1.0);
+        let (keep, cap) = (gate(out[0] + 1.0) * trust, gate(out[4] - 1.0).max(trust.complement()));
+        let floor = gate(out[5] - 1.0).max(trust.complement()).max(glare);
         m.store(self.flow, Vector([motion[0], motion[1], keep, gate(out[1] - 0.5) * keep * 1.5]));
         m.store(
             self.gains,
-            Vector([gate(out[2] - 1.0) * keep, gate(out[3]) * 0.6, gate(out[4] - 1.0), floor]),
+            Vector([gate(out[2] - 1.0) * keep, gate(out[3]) * 0.6, cap, floor]),
         );
         m.store(self.trails.next, trail);
     }

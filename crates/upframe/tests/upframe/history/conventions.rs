@@ -167,7 +167,7 @@ fn stars_without_motion_stay_points(rig: &Rig) {
         frame
     };
     let (result, wanted) = (rig.at(19, frame), truth(&sky, 19));
-    below("error", error(&result, &wanted, everywhere), 0.7 * error(&resize(&frame(19)), &wanted, everywhere));
+    below("error", shown_error(&result, &wanted), 0.7 * shown_error(&resize(&frame(19)), &wanted));
 }
 
 fn interleaved_views_match_each_alone(rig: &Rig) {

@@ -87,7 +87,7 @@ fn a_mirror_follows_its_reflection(device: &AnyDevice) {
         });
         error(&result, &truth(&scene, 15), everywhere)
     };
-    for guide in [BufferKind::SpecularHitDistance, BufferKind::SpecularMotion] {
+    for guide in [BufferKind::SpecularMotion, BufferKind::SpecularHitDistance] {
         // The pattern's own root mean square is 0.2.
         below(&format!("{guide}"), mirror(Some(guide)), (0.7 * mirror(None)).min(0.08));
     }

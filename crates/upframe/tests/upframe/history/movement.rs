@@ -1,6 +1,6 @@
 //! Things that move, appear and vanish.
 
-use upframe::{CameraJitter, Image};
+use upframe::{CameraJitter, Frame, Image};
 
 use super::rig::*;
 
@@ -96,11 +96,18 @@ fn a_still_fence_is_sharp_and_steady(rig: &Rig) {
 }
 
 fn frames_without_jitter_beat_a_resize(rig: &Rig) {
-    for speed in [[0.0; 2], [0.7, 0.2], [2.0, 0.0]] {
-        let scene = sliding(speed);
-        let frame = |t| film_at(&scene, t, RENDER, CameraJitter::default());
-        let wanted = truth(&scene, 29);
-        below("error", error(&rig.at(29, frame), &wanted, everywhere), error(&resize(&frame(29)), &wanted, everywhere));
+    // A still camera learns nothing after its first frame; a moving one does.
+    let (scene, render, size) = (upframe_scenes::Scene::showcase(), OUTPUT, OUTPUT.scaled(2.0).unwrap());
+    for moves in [0, 1] {
+        let (mut run, mut result) = (rig.start(), Image::<f32>::new(size, 3).unwrap());
+        let frames: Vec<_> = (0..16).map(|t| scene.render(t * moves, render, CameraJitter::default())).collect();
+        let (still, facing) = (Image::<f32>::new(render, 2).unwrap(), Image::from_fn(render, |_, _| [0.0_f32, 0.0, 1.0]));
+        for rendered in &frames {
+            let frame = rendered.frame().albedo(rendered.colour.view()).normals(facing.view());
+            run.0.upscale(&if moves == 0 { frame.motion(still.view()) } else { frame }, result.view_mut()).unwrap();
+        }
+        let (wanted, resized) = (scene.truth(15 * moves, size, 16), resize_to(&Frame::new(frames[15].colour.clone()), size));
+        below("error", shown_error(&result, &wanted), shown_error(&resized, &wanted));
     }
 }
 

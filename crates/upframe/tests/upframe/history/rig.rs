@@ -77,11 +77,15 @@ pub fn truth(scene: &impl Scene, t: u32) -> Image {
 
 /// A bilinear enlargement that undoes the jitter.
 pub fn resize(frame: &Frame<Image>) -> Image {
+    resize_to(frame, OUTPUT)
+}
+
+pub fn resize_to(frame: &Frame<Image>, size: Size) -> Image {
     let (image, FrameSettings { jitter_offset, .. }) = (frame.colour(), frame.settings);
     let [width, height] = image.size().to_f32();
-    Image::from_fn(OUTPUT, |x, y| {
-        let u = (x as f32 + 0.5) * width / OUTPUT.to_f32()[0] - 0.5 + jitter_offset.x;
-        let v = (y as f32 + 0.5) * height / OUTPUT.to_f32()[1] - 0.5 + jitter_offset.y;
+    Image::from_fn(size, |x, y| {
+        let u = (x as f32 + 0.5) * width / size.to_f32()[0] - 0.5 + jitter_offset.x;
+        let v = (y as f32 + 0.5) * height / size.to_f32()[1] - 0.5 + jitter_offset.y;
         let tap = |i: f32, j: f32, c: usize| {
             let texel = image.pixel(i.clamp(0.0, width - 1.0) as u32, j.clamp(0.0, height - 1.0) as u32);
             texel[c] * (1.0 - (u - i).abs()) * (1.0 - (v - j).abs())
@@ -126,6 +130,11 @@ pub fn mean(image: &Image, area: impl Fn(f32, f32) -> bool) -> f32 {
 pub fn error(a: &Image, b: &Image, area: impl Fn(f32, f32) -> bool) -> f32 {
     let (a, b) = (values(a, &area), values(b, &area));
     (a.iter().zip(&b).map(|(a, b)| (a - b).powi(2)).sum::<f32>() / a.len() as f32).sqrt()
+}
+
+/// The same of the whole pictures as they are displayed.
+pub fn shown_error(a: &Image, b: &Image) -> f32 {
+    upframe_scenes::measure::mse(a, b).unwrap().sqrt() as f32
 }
 
 /// The largest difference.
