@@ -40,10 +40,10 @@ struct Options {
     #[arg(short, long)]
     output: PathBuf,
     /// Steps of the optimiser.
-    #[arg(long, default_value_t = 12000)]
+    #[arg(long, default_value_t = 10000)]
     steps: u64,
     /// Scenes to learn from.
-    #[arg(long, default_value_t = 900)]
+    #[arg(long, default_value_t = 420)]
     clips: u64,
     /// The highest learning rate.
     #[arg(long, default_value_t = 0.008)]

@@ -130,3 +130,51 @@ impl Device for Tape {
         self.buffers.iter().map(|buffer| 16 * (buffer.values.len() + buffer.gradients.len())).sum()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use upframe::{CameraJitter, Cpu, Denoiser, Image, Upscaler};
+    use upframe_scenes::Drill;
+
+    use super::*;
+
+    const SIZE: Size = Size::fixed(24, 24);
+
+    /// The sum of the squares of the third frame's values, and that frame.
+    fn run<D>(denoiser: &mut Denoiser<D>) -> (f64, Image)
+    where
+        D: for<'a> Device<Image<'a> = View<'a>, Target<'a> = ViewMut<'a>>,
+    {
+        let (drill, mut result) = (Drill::new(3, SIZE, 1), Image::new(SIZE, 4).unwrap());
+        for t in 0..3 {
+            let rendered = drill.render(t, Size::fixed(16, 16), CameraJitter::halton(t.into(), 8), Some(4));
+            denoiser.upscale(&rendered.frame().reset(t == 0), result.view_mut()).unwrap();
+        }
+        (result.samples().iter().map(|&value| f64::from(value).powi(2)).sum(), result)
+    }
+
+    #[test]
+    fn the_tape_computes_what_the_product_does() {
+        let (tape, product) = (run(&mut Denoiser::on(Tape::default())).0, run(&mut Denoiser::on(Cpu::new())).0);
+        assert!((tape / product - 1.0).abs() < 3e-3, "{tape} and {product}");
+    }
+
+    #[test]
+    fn the_gradient_is_the_slope() {
+        let mut denoiser = Denoiser::on(Tape::default());
+        let (result, weights) = (run(&mut denoiser).1, denoiser.network_mut().1.to_vec());
+        let tape = denoiser.device_mut();
+        let seeds = tape.output_gradient(0).as_flattened_mut();
+        seeds.iter_mut().zip(result.samples()).for_each(|(seed, value)| *seed = 2.0 * value);
+        let gradient = tape.backward(weights.len());
+
+        let length = gradient.iter().map(|g| g * g).sum::<f32>().sqrt();
+        let mut along = |step: f32| {
+            let moved = weights.iter().zip(&gradient).map(|(weight, g)| weight + step * g / length);
+            denoiser.network_mut().1.iter_mut().zip(moved).for_each(|(weight, moved)| *weight = moved);
+            run(&mut denoiser).0
+        };
+        let slope = (along(1e-3) - along(-1e-3)) / 2e-3;
+        assert!((slope / f64::from(length) - 1.0).abs() < 0.05, "{slope} and {length}");
+    }
+}

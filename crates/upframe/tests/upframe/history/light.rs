@@ -49,7 +49,9 @@ fn a_sun_is_bright_and_finite_with_no_dark_ring(rig: &Rig) {
             run.0.upscale(&film(&scene, t).map(|_, image| image.view()), halves.view_mut()).unwrap();
             let mut result = Image::new(OUTPUT, 4).unwrap();
             convert(halves.view(), result.view_mut()).unwrap();
-            below("darkest", -values(&result, everywhere).into_iter().fold(f32::MAX, f32::min), -0.45);
+            let (sky, ring) = (changed(&result, |value| value.min(0.5)), |x, y| radius(x, y, t as f32) < 10.0);
+            below("darkening around it", 1.0 - mean(&sky, ring) / 0.5, 0.005);
+            below("darkening of any one pixel", worst(&sky, &changed(&sky, |_| 0.5), everywhere) / 0.5, 0.3);
             below("sun", -mean(&result, |x, y| radius(x, y, t as f32) < 2.0), -6e4);
         }
         let floats = rig.at(15, |t| film(&scene, t));
