@@ -73,6 +73,10 @@ impl Clip {
         Ok(clip)
     }
 
+    pub fn is_drill(&self) -> bool {
+        matches!(self.scene, Source::Flat(_))
+    }
+
     /// Renders its frames anew, at another ratio and with other jitter.
     pub fn film(&mut self, rng: &mut Rng) -> Result<()> {
         let any = 1.0 + 2.0 * rng.f64();
@@ -81,7 +85,7 @@ impl Clip {
             Network::Denoise => [1.0, 1.0, 1.0, 1.5, 1.72, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, any],
         };
         let render = self.size.scaled(1.0 / ratios[rng.usize(..ratios.len())])?;
-        let (first, jittered) = (rng.u64(..64), rng.f32() > 0.09);
+        let (first, jittered) = (rng.u64(..64), rng.f32() > 0.13);
         let phases = if rng.bool() { jitter_phases(render, self.size) } else { 32 };
         let samples = [1, 1, 1, 1, 1, 1, 1, 2, 4, 8][rng.usize(..10)];
         let flat_samples = [0, 0, 1, 1, 1, 4, 16, 48][rng.usize(..8)];

@@ -28,11 +28,13 @@ impl Lesson {
         Self { clip, cut: None, shown: 1.0, declared: 1.0, withheld: &[] }
     }
 
-    pub fn draw(clips: usize, rng: &mut Rng) -> Self {
+    pub fn draw(clips: &[Clip], rng: &mut Rng) -> Self {
         use BufferKind::{LinearDepth, Motion, Roughness, SpecularAlbedo, SpecularHitDistance};
+        // Drills are cheap to make and few are kept, so each comes up about twice as often.
+        let [first, second] = [(); 2].map(|()| rng.usize(..clips.len()));
         Self {
-            clip: rng.usize(..clips),
-            cut: (rng.f32() < 0.12).then(|| (rng.usize(2..11), rng.usize(..clips))),
+            clip: if clips[first].is_drill() { first } else { second },
+            cut: (rng.f32() < 0.12).then(|| (rng.usize(2..11), rng.usize(..clips.len()))),
             shown: (2.0 * rng.f32() - 1.0).exp2(),
             declared: (3.0 * rng.f32() - 1.5).exp2(),
             withheld: match rng.u32(..20) {

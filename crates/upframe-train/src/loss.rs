@@ -11,8 +11,10 @@ const LIGHT: f32 = 0.03;
 /// The weight of the error in the light of small blocks, which is where a lost highlight shows.
 const LOCAL: f32 = 0.4;
 const BLOCK: usize = 8;
+/// The weight of the error over the truth's local variance: ghosts and rings show most where the picture is even.
+const EVEN: f32 = 0.6;
 /// Errors far below these are not worth chasing.
-const FLOORS: [f32; 4] = [2e-4, 2e-4, 3e-3, 3e-3];
+const FLOORS: [f32; 5] = [2e-4, 2e-4, 3e-3, 3e-3, 2e-5];
 /// Light is counted up to this, as `measure::mean_brightness` does.
 const BRIGHT: f32 = 8.0;
 
@@ -70,6 +72,13 @@ fn block_roots(image: &Image, gain: f32, blocks: &[usize]) -> Vec<f32> {
     sums.iter().map(|sum: &f32| (sum / (3 * BLOCK * BLOCK) as f32 + 0.01).sqrt()).collect()
 }
 
+/// For each value, 1 where the displayed truth is even around it, falling to 0 at edges.
+fn evenness(frame: &Shown<'_>, width: usize) -> Vec<f32> {
+    let shown: Vec<_> = frame.truth.samples().iter().map(|truth| display(truth * frame.gain).0).collect();
+    let detail: Vec<_> = blur(&shown, width).iter().zip(&shown).map(|(around, own)| (own - around).powi(2)).collect();
+    blur(&detail, width).iter().map(|energy| 1.0 / (1.0 + energy / 1e-4)).collect()
+}
+
 /// The loss of consecutive RGB frames, and its gradient in each one's values.
 pub fn loss(frames: &[Shown<'_>]) -> (f32, Vec<Vec<f32>>) {
     let width = frames[0].truth.size().width() as usize;
@@ -107,12 +116,18 @@ pub fn loss(frames: &[Shown<'_>]) -> (f32, Vec<Vec<f32>>) {
         |t: usize| roots[t][0].iter().zip(&roots[t][1]).map(|(result, truth)| (result - truth).abs()).sum::<f32>();
     let local = mean(&|t| frames[t].weight * apart(t) * (3 * BLOCK * BLOCK) as f32) + FLOORS[3];
 
+    let masked: Vec<Vec<f32>> = frames.iter().zip(&errors).map(|(frame, errors)| {
+        evenness(frame, width).iter().zip(errors).map(|(even, error)| even * error).collect()
+    }).collect();
+    let even = mean(&|t| frames[t].weight * masked[t].iter().zip(&errors[t]).map(|(a, b)| a * b).sum::<f32>()) + FLOORS[4];
+
     let gradients = frames.iter().enumerate().map(|(t, frame)| {
         let signs: Vec<_> = blurred[t].iter().map(|e| (e * 500.0).clamp(-1.0, 1.0)).collect();
         let mut gradient = vec![0.0; signs.len()];
         add(&mut gradient, &blur(&signs, width), PERCEIVED * frame.weight / perceived);
         add(&mut gradient, &errors[t], 2.0 * frame.weight / error);
         add(&mut gradient, &changes[t], 2.0 * FLICKER * change_weight(t) / flicker);
+        add(&mut gradient, &masked[t], 2.0 * EVEN * frame.weight / even);
         if let Some(next) = changes.get(t + 1) {
             add(&mut gradient, next, -2.0 * FLICKER * change_weight(t + 1) / flicker);
         }
@@ -128,7 +143,7 @@ pub fn loss(frames: &[Shown<'_>]) -> (f32, Vec<Vec<f32>>) {
         gradient
     });
     (
-        error.ln() + FLICKER * flicker.ln() + PERCEIVED * perceived.ln() + LOCAL * local.ln() + LIGHT * lost_root,
+        error.ln() + FLICKER * flicker.ln() + PERCEIVED * perceived.ln() + LOCAL * local.ln() + EVEN * even.ln() + LIGHT * lost_root,
         gradients.collect(),
     )
 }

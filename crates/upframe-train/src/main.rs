@@ -158,7 +158,7 @@ fn train(options: &Options, clips: &mut [Clip], students: &mut [Student]) -> Res
         refilmed.try_for_each(|(i, clip)| clip.film(&mut Rng::with_seed(piece << 32 | i as u64)))?;
         let mut total = 0.0;
         for step in piece * PIECE..steps.min((piece + 1) * PIECE) {
-            let lessons: Vec<_> = students.iter().map(|_| Lesson::draw(clips.len(), &mut rng)).collect();
+            let lessons: Vec<_> = students.iter().map(|_| Lesson::draw(clips, &mut rng)).collect();
             let results =
                 students.par_iter_mut().zip(&lessons).map(|(student, lesson)| lesson.learn(student, &weights, clips));
             let mut gradient = vec![0.0; weights.len()];
