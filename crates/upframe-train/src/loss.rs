@@ -116,10 +116,13 @@ pub fn loss(frames: &[Shown<'_>]) -> (f32, Vec<Vec<f32>>) {
         |t: usize| roots[t][0].iter().zip(&roots[t][1]).map(|(result, truth)| (result - truth).abs()).sum::<f32>();
     let local = mean(&|t| frames[t].weight * apart(t) * (3 * BLOCK * BLOCK) as f32) + FLOORS[3];
 
-    let masked: Vec<Vec<f32>> = frames.iter().zip(&errors).map(|(frame, errors)| {
-        evenness(frame, width).iter().zip(errors).map(|(even, error)| even * error).collect()
-    }).collect();
-    let even = mean(&|t| frames[t].weight * masked[t].iter().zip(&errors[t]).map(|(a, b)| a * b).sum::<f32>()) + FLOORS[4];
+    let masked: Vec<Vec<f32>> = frames
+        .iter()
+        .zip(&errors)
+        .map(|(frame, errors)| evenness(frame, width).iter().zip(errors).map(|(even, error)| even * error).collect())
+        .collect();
+    let even =
+        mean(&|t| frames[t].weight * masked[t].iter().zip(&errors[t]).map(|(a, b)| a * b).sum::<f32>()) + FLOORS[4];
 
     let gradients = frames.iter().enumerate().map(|(t, frame)| {
         let signs: Vec<_> = blurred[t].iter().map(|e| (e * 500.0).clamp(-1.0, 1.0)).collect();
@@ -143,7 +146,12 @@ pub fn loss(frames: &[Shown<'_>]) -> (f32, Vec<Vec<f32>>) {
         gradient
     });
     (
-        error.ln() + FLICKER * flicker.ln() + PERCEIVED * perceived.ln() + LOCAL * local.ln() + EVEN * even.ln() + LIGHT * lost_root,
+        error.ln()
+            + FLICKER * flicker.ln()
+            + PERCEIVED * perceived.ln()
+            + LOCAL * local.ln()
+            + EVEN * even.ln()
+            + LIGHT * lost_root,
         gradients.collect(),
     )
 }

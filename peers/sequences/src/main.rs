@@ -20,7 +20,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for t in 0..Scene::FRAMES {
             let path = |kind: &str| folder.join(&name).join(kind).join(format!("frame.{t:04}.exr"));
             let jitter = CameraJitter::halton(t.into(), jitter_phases(RENDER, OUTPUT));
-            let rendered = if traced { scene.path_trace(t, RENDER, jitter, 1) } else { scene.render(t, RENDER, jitter) };
+            let rendered =
+                if traced { scene.path_trace(t, RENDER, jitter, 1) } else { scene.render(t, RENDER, jitter) };
             write_frame(path("frames"), &rendered.frame(), &options)?;
             if t + 2 >= Scene::FRAMES {
                 let truth = if traced { scene.path_truth(t, OUTPUT, 256) } else { scene.truth(t, OUTPUT, 64) };

@@ -73,7 +73,8 @@ impl Kernel for Compose<'_> {
 
         let factor = m.first::<1>(self.exposure)[FACTOR];
         let given = load_colour(m, self.colour, factor);
-        let excess = Vector::select(overflows(m, self.colour), given.head(), (given.head() - albedo * MOST_LIGHT).at_least(0.0));
+        let excess =
+            Vector::select(overflows(m, self.colour), given.head(), (given.head() - albedo * MOST_LIGHT).at_least(0.0));
         let mut colour: Vector<_, 4> = (result * albedo + excess).push(given[3]);
         if let Some(image) = self.layer {
             let layer = load_colour(m, image, factor);

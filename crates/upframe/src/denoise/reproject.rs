@@ -60,7 +60,8 @@ impl Kernel for Reproject {
             Reflection::Unknown => Vector([zero; 2]),
         };
         // This is a rule, because a gradient cannot see that a motion many pixels away would match.
-        let mirrors = material[SPECULAR].affine(2.0, -0.6).within(0.0, 1.0) * material[ROUGHNESS].affine(-5.0, 1.5).within(0.0, 1.0);
+        let mirrors = material[SPECULAR].affine(2.0, -0.6).within(0.0, 1.0)
+            * material[ROUGHNESS].affine(-5.0, 1.5).within(0.0, 1.0);
         let motion = lag.scale_add(mirrors, geometry.head());
         m.store(self.geometry, Vector([motion[0], motion[1], geometry[DEPTH], geometry[REACTIVE]]));
 

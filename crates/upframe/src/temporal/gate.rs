@@ -44,7 +44,12 @@ struct Neighbourhood<F> {
 
 impl Gate<'_> {
     #[inline(always)]
-    fn neighbourhood<M: Machine>(&self, m: &M, sample: Vector<M::F, 4>, innovation: Vector<M::F, 4>) -> Neighbourhood<M::F> {
+    fn neighbourhood<M: Machine>(
+        &self,
+        m: &M,
+        sample: Vector<M::F, 4>,
+        innovation: Vector<M::F, 4>,
+    ) -> Neighbourhood<M::F> {
         let (zero, centre, new) = (m.constant(0.0), luma(sample), luma(innovation));
         let (mut low, mut high, mut brightest) = (sample.head(), sample.head(), centre - new);
         let (mut sum, mut drift, mut size) = (zero, innovation, new.abs());
@@ -67,7 +72,15 @@ impl Gate<'_> {
         let shift = luma(drift);
         let [samples, innovations, both] = (products - Vector([offset * offset, shift * shift, offset * shift])).0;
         let variances = Vector([samples, innovations, samples + innovations - both * 2.0]).at_least(0.0).0;
-        Neighbourhood { low, high, brightest: brightest.max(high.peak()), offset, drift, size: size * (1.0 / 9.0), variances }
+        Neighbourhood {
+            low,
+            high,
+            brightest: brightest.max(high.peak()),
+            offset,
+            drift,
+            size: size * (1.0 / 9.0),
+            variances,
+        }
     }
 }
 
@@ -87,7 +100,8 @@ impl Kernel for Gate<'_> {
         let (spread, old_spread) = ((variances[0] + least).sqrt(), (variances[2] + least).sqrt());
         let (old, shift) = ((sample - innovation).head::<3>(), luma(drift));
         // History outside the samples' range in any channel is a ghost, or a detail that they all missed.
-        let outside: Vector<_, 3> = each!(|c| (old[c] - old[c].max(low[c]).min(high[c])) / (high[c] - low[c] + unit * 0.3));
+        let outside: Vector<_, 3> =
+            each!(|c| (old[c] - old[c].max(low[c]).min(high[c])) / (high[c] - low[c] + unit * 0.3));
 
         let (own, jitters) = (m.load::<2>(shot.geometry, 0, 0), shot.jitters());
         let (known, candidates) = (shot.follow(m, own).1, Candidates::find(m, shot, self.trails.last));
@@ -123,10 +137,7 @@ impl Kernel for Gate<'_> {
         let (keep, cap) = (gate(out[0] + 1.0) * trust, gate(out[4] - 1.0).max(trust.complement()));
         let floor = gate(out[5] - 1.0).max(trust.complement()).max(glare);
         m.store(self.flow, Vector([motion[0], motion[1], keep, gate(out[1] - 0.5) * keep * 1.5]));
-        m.store(
-            self.gains,
-            Vector([gate(out[2] - 1.0) * keep, gate(out[3]) * 0.6, cap, floor]),
-        );
+        m.store(self.gains, Vector([gate(out[2] - 1.0) * keep, gate(out[3]) * 0.6, cap, floor]));
         m.store(self.trails.next, trail);
     }
 }

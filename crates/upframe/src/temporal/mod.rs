@@ -53,12 +53,14 @@ pub(crate) fn reconstruct<'a>(plan: &mut Plan<'a>, step: Step<'a, '_>, exposed: 
     let [samples, innovations, flow, gains] = [(); 4].map(|()| plan.local(render, 4, Precision::Half));
     plan.pass(Innovate { shot, weights, colour, exposed, history: history.last, samples, innovations });
     plan.pass(Gate { shot, weights, samples, innovations, trails, flow, gains });
-    let [mapping, nearest] = [0.0, 0.5].map(|shift| Mapping::stretch(render, output.size(), shot.jitters()[0].map(|x| x + shift)));
+    let [mapping, nearest] =
+        [0.0, 0.5].map(|shift| Mapping::stretch(render, output.size(), shot.jitters()[0].map(|x| x + shift)));
     let unsharp = (sharpness > 0.0).then(|| plan.local(output.size(), 3 + u32::from(alpha), Precision::Float));
     plan.pass(Accumulate {
         shot,
         weights,
-        mapping, nearest,
+        mapping,
+        nearest,
         samples,
         innovations,
         flow,

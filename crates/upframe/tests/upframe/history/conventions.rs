@@ -36,8 +36,9 @@ fn placed(lens: Camera, t: f32) -> Camera {
 /// Without `ground`, there is only the sky.
 fn view(lens: Camera, ground: bool) -> impl Scene {
     move |x: f32, y: f32, t: f32| {
-        let [now, before] =
-            [t, (t - 1.0).max(0.0)].map(|t| placed(lens, t)).map(|camera| camera.projection.as_dmat4() * camera.view.as_dmat4());
+        let [now, before] = [t, (t - 1.0).max(0.0)]
+            .map(|t| placed(lens, t))
+            .map(|camera| camera.projection.as_dmat4() * camera.view.as_dmat4());
         let half = dvec2(48.0, -32.0);
         let clip = (dvec2(x.into(), y.into()) - half.abs()) / half;
         let [eye, further] = [0.0, 0.5].map(|depth| now.inverse().project_point3(clip.extend(depth)));

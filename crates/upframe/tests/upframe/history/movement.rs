@@ -101,12 +101,14 @@ fn frames_without_jitter_beat_a_resize(rig: &Rig) {
     for moves in [0, 1] {
         let (mut run, mut result) = (rig.start(), Image::<f32>::new(size, 3).unwrap());
         let frames: Vec<_> = (0..16).map(|t| scene.render(t * moves, render, CameraJitter::default())).collect();
-        let (still, facing) = (Image::<f32>::new(render, 2).unwrap(), Image::from_fn(render, |_, _| [0.0_f32, 0.0, 1.0]));
+        let (still, facing) =
+            (Image::<f32>::new(render, 2).unwrap(), Image::from_fn(render, |_, _| [0.0_f32, 0.0, 1.0]));
         for rendered in &frames {
             let frame = rendered.frame().albedo(rendered.colour.view()).normals(facing.view());
             run.0.upscale(&if moves == 0 { frame.motion(still.view()) } else { frame }, result.view_mut()).unwrap();
         }
-        let (wanted, resized) = (scene.truth(15 * moves, size, 16), resize_to(&Frame::new(frames[15].colour.clone()), size));
+        let (wanted, resized) =
+            (scene.truth(15 * moves, size, 16), resize_to(&Frame::new(frames[15].colour.clone()), size));
         below("error", shown_error(&result, &wanted), shown_error(&resized, &wanted));
     }
 }
