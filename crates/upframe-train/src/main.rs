@@ -51,7 +51,7 @@ struct Options {
     /// The seed of the first weights and of the lessons.
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// Weights to start from, in place of random ones. A shorter file gives the first layers.
+    /// Weights to start from, in place of random ones.
     #[arg(long)]
     from: Option<PathBuf>,
     /// The folder for the scenes' truth and the checkpoints.
@@ -129,18 +129,15 @@ fn write_floats(path: &std::path::Path, floats: &[f32]) -> Result<()> {
 
 fn train(options: &Options, clips: &mut [Clip], students: &mut [Student]) -> Result<Vec<f32>> {
     let Options { network, steps, seed, rate, .. } = *options;
-    let layers = &students[0].network_mut().0;
-    let mut weights = soap::initial_weights(layers, &mut Rng::with_seed(seed));
-    if let Some(path) = &options.from {
-        let given = read_floats(path)?;
-        ensure!(
-            given.len() <= weights.len(),
-            "{}: it has more than the network's {} weights",
-            path.display(),
-            weights.len()
-        );
-        weights[..given.len()].copy_from_slice(&given);
-    }
+    let (layers, mut weights) = (&students[0].network_mut().0, students[0].network_mut().1.to_vec());
+    // The denoiser's weights follow the temporal upscaler's, which stay as they are.
+    let own = layers[0].at..weights.len();
+    let first = match &options.from {
+        Some(path) => read_floats(path)?,
+        None => soap::initial_weights(layers, &mut Rng::with_seed(seed)),
+    };
+    ensure!(first.len() == own.len(), "--from: found {} weights, but the network has {}", first.len(), own.len());
+    weights[own.clone()].copy_from_slice(&first);
     // A checkpoint is the weights and then the number of finished pieces.
     let name = options.output.file_stem().unwrap_or_default().display();
     let checkpoint =
@@ -172,7 +169,7 @@ fn train(options: &Options, clips: &mut [Clip], students: &mut [Student]) -> Res
             }
             soap.step(&mut weights, &gradient, rate * (1.01 - step as f32 / steps as f32));
         }
-        write_floats(&options.output, &weights)?;
+        write_floats(&options.output, &weights[own.clone()])?;
         write_floats(&checkpoint, &[&weights[..], &[(piece + 1) as f32]].concat())?;
         let loss = total / (PIECE as usize * BATCH) as f32;
         eprintln!("step {}: loss {loss:.4}, {:.0} s", (piece + 1) * PIECE, start.elapsed().as_secs_f32());

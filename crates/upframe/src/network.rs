@@ -51,13 +51,14 @@ impl<const I: usize, const O: usize> Dense<I, O> {
     }
 }
 
-/// The floats of a little-endian weights file.
-pub(crate) const fn weights<const N: usize>(bytes: &[u8]) -> [f32; N] {
+/// The weights in `before`, then those of a little-endian file.
+pub(crate) const fn weights<const N: usize>(before: &[f32], bytes: &[u8]) -> [f32; N] {
     let mut floats = [0.0; N];
-    let mut i = 0;
+    floats.split_at_mut(before.len()).0.copy_from_slice(before);
+    let (mut i, words) = (0, bytes.as_chunks().0);
     // A file of another length is one from before a change of shape, which the trainer must still be able to build with.
-    while i < N && bytes.len() == 4 * N {
-        floats[i] = f32::from_le_bytes([bytes[4 * i], bytes[4 * i + 1], bytes[4 * i + 2], bytes[4 * i + 3]]);
+    while i < words.len() && before.len() + words.len() == N {
+        floats[before.len() + i] = f32::from_le_bytes(words[i]);
         i += 1;
     }
     floats

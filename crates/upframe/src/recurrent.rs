@@ -82,7 +82,7 @@ impl<M: Method, D: Device> Recurrent<M, D> {
         Ok(())
     }
 
-    /// The networks' shape and weights, for the trainer.
+    /// The layers to train and all the weights, for the trainer.
     #[doc(hidden)]
     pub fn network_mut(&mut self) -> (Vec<Layer>, &mut [f32]) {
         (M::layers(), self.weights.to_mut())

@@ -4,6 +4,7 @@ use upframe_kernel::{Kernel, Machine, Real, Slot, Vector, each};
 
 use super::layers::{JUDGE_FIRST, JUDGE_LAST, JUDGE_SECOND, LATENT};
 use super::surface::{BEHIND, EMITS, ROUGHNESS, SPECULAR, Surfaces, grey, tone};
+use super::tally;
 use crate::network::{gate, squash};
 
 /// The most frames in a running mean.
@@ -42,6 +43,7 @@ pub(super) struct Judge<'a> {
     /// The new mean, with a tone that is steady enough to find edges in.
     pub level: Slot,
     pub latent: Slot,
+    pub entries: Slot,
 }
 
 impl Kernel for Judge<'_> {
@@ -80,6 +82,7 @@ impl Kernel for Judge<'_> {
         let hidden = JUDGE_SECOND.rectified(m, self.weights, JUDGE_FIRST.rectified(m, self.weights, features));
         let out = JUDGE_LAST.linear(m, self.weights, hidden);
 
+        m.store(self.entries, tally::entry(grey(now), grey(result.head()), wide[1], material[EMITS]));
         let count = (mean[3] * gate(out[0] + 1.2)).at_most(LONGEST - 1.0) + 1.0;
         let mean = mean.head::<3>().mix(now, count.recip());
         m.store::<4>(self.next_mean, mean.push(count));

@@ -1,5 +1,4 @@
-//! The shape of the denoiser's networks, and their trained weights. They follow a temporal upscaler's of their own,
-//! which is trained with them, because what it is given here is smoother than a render.
+//! The shape of the denoiser's networks, and their trained weights. They follow the temporal upscaler's.
 
 use crate::network::{Dense, Layer, weights};
 use crate::temporal::layers as temporal;
@@ -33,7 +32,7 @@ const OWN: [Layer; 6] = [
 ];
 
 pub(super) fn layers() -> Vec<Layer> {
-    temporal::LAYERS.into_iter().chain(OWN).chain((0..LEVELS).map(|level| stops(level).layer(true))).collect()
+    OWN.into_iter().chain((0..LEVELS).map(|level| stops(level).layer(true))).collect()
 }
 
-pub(super) static WEIGHTS: [f32; stops(LEVELS - 1).end()] = weights(include_bytes!("weights.bin"));
+pub(super) static WEIGHTS: [f32; stops(LEVELS - 1).end()] = weights(&temporal::WEIGHTS, include_bytes!("weights.bin"));

@@ -1,20 +1,24 @@
 //! Ray reconstruction: the light is averaged over time and space with gains set by tiny networks, and the temporal
 //! upscaler takes the result to the output size.
 
+mod blend;
 mod compose;
 mod judge;
 mod layers;
 mod reproject;
 mod smooth;
 mod surface;
+mod tally;
 
 use upframe_core::{BufferKind, Feature, Frame, Needs};
 use upframe_kernel::{Cpu, Plan, Precision, Slot};
 
+use self::blend::Blend;
 use self::compose::Compose;
 use self::judge::{Average, Judge};
 use self::reproject::{Reflection, Reproject};
 use self::smooth::Smooth;
+use self::tally::Tally;
 use crate::geometry::{Motion, Parallax};
 use crate::network::Layer;
 use crate::recurrent::{Method, Recurrent, Step};
@@ -69,7 +73,7 @@ impl Method for Denoising {
 fn denoise<'a>(plan: &mut Plan<'a>, frame: &Frame<Slot>, shot: &Shot, weights: &'a [f32]) -> (Slot, Slot) {
     let (get, render) = (|kind| frame.get(kind).copied(), shot.now.render);
     let local = |plan: &mut Plan<'_>| plan.local(render, 4, Precision::Half);
-    let [shapes, means, results] = [0, 1, 2].map(|i| shot.state(plan, temporal::PAIRS + i));
+    let [shapes, means, results, sums] = [0, 1, 2, 3].map(|i| shot.state(plan, temporal::PAIRS + i));
     let surfaces = surface::read(plan, frame, shot);
 
     let reflection = match (get(BufferKind::SpecularMotion), Parallax::new(frame, &shot.before)) {
@@ -77,7 +81,7 @@ fn denoise<'a>(plan: &mut Plan<'a>, frame: &Frame<Slot>, shot: &Shot, weights: &
         (None, Some(parallax)) if get(BufferKind::SpecularHitDistance).is_some() => Reflection::Behind(parallax),
         _ => Reflection::Unknown,
     };
-    let [geometry, mean, result, evidence, near, wide, latent] = [(); 7].map(|()| local(plan));
+    let [geometry, mean, result, evidence, near, wide, latent, mut entries] = [(); 8].map(|()| local(plan));
     let last = [shapes.last, means.last, results.last];
     plan.pass(Reproject { shot: *shot, surfaces, reflection, last, geometry, mean, result, evidence });
     plan.pass(Average { from: evidence, to: near, step: 1 });
@@ -95,26 +99,38 @@ fn denoise<'a>(plan: &mut Plan<'a>, frame: &Frame<Slot>, shot: &Shot, weights: &
         next_mean: means.next,
         level: levels[0],
         latent,
+        entries,
     });
+    for step in [1, 3, 9] {
+        let to = local(plan);
+        plan.pass(Average { from: std::mem::replace(&mut entries, to), to, step });
+    }
     for level in 0..layers::LEVELS {
         plan.pass(Smooth { weights, surfaces, latent, level, from: levels[level], to: levels[level + 1] });
     }
 
-    let to = plan.local(render, 4, Precision::Float);
-    plan.pass(Compose {
+    let (filtered, to) = (plan.local(render, 3, Precision::Half), plan.local(render, 4, Precision::Float));
+    let (next_result, next_shape) = (results.next, shapes.next);
+    plan.pass(Blend {
         weights,
-        exposure: shot.exposure,
-        colour: *frame.colour(),
         surfaces,
         levels,
         latent,
         mean,
         result,
         evidence: near,
+        next_result,
+        next_shape,
+        to: filtered,
+    });
+    plan.pass(Compose {
+        exposure: shot.exposure,
+        colour: *frame.colour(),
+        surfaces,
+        filtered,
+        tally: Tally { shot: *shot, entries, sums },
         layer: get(BufferKind::TransparencyLayer),
         opacity: get(BufferKind::TransparencyOpacity),
-        next_result: results.next,
-        next_shape: shapes.next,
         to,
     });
     (geometry, to)

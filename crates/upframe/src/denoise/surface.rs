@@ -89,8 +89,13 @@ impl Kernel for Read {
         };
         let normal: Vector<_, 3> = each!(|i| normal[i].finite_or(0.0).within(-1e3, 1e3));
         let length = normal.dot(normal).sqrt();
-        let emits = length.below(0.01) | total.peak().below(1e-3);
-        let albedo = Vector::select(emits, Vector([one; 3]), total + LEAST_ALBEDO);
+        let (sky, black) = (length.below(0.01), total.peak().below(1e-3));
+        let albedo = Vector::select(sky | black, Vector([one; 3]), total + LEAST_ALBEDO);
+        // Without a specular albedo, what is black may be a metal as well as a lamp, and must be filtered.
+        let (emits, specular) = match self.albedos[1] {
+            Some(_) => (sky | black, albedos[1].sum() / (total.sum() + 1e-3)),
+            None => (sky, Real::select(black, one, zero)),
+        };
 
         let roughness = match (self.roughness, self.packed) {
             (Some(image), _) => m.load::<1>(image, 0, 0)[0],
@@ -112,7 +117,6 @@ impl Kernel for Read {
         m.store(self.to.light, light.at_most(MOST_LIGHT));
         m.store(self.to.albedo, albedo);
         m.store::<4>(self.to.shape, normal.scale(length.at_least(0.01).recip()).push(depth));
-        let specular = albedos[1].sum() / (total.sum() + 1e-3);
         let roughness = roughness.finite_or(0.5).within(0.0, 1.0);
         m.store(self.to.material, Vector([roughness, specular, behind, Real::select(emits, one, zero)]));
     }

@@ -10,7 +10,7 @@ pub(super) const LAST: Dense<16, 10> = SECOND.then();
 /// narrowness of an innovation's reach.
 pub(super) const FILTERS: Dense<0, 4> = LAST.then();
 
-pub(crate) const LAYERS: [Layer; 4] = [FIRST.layer(false), SECOND.layer(false), LAST.layer(true), FILTERS.layer(true)];
+pub(super) const LAYERS: [Layer; 4] = [FIRST.layer(false), SECOND.layer(false), LAST.layer(true), FILTERS.layer(true)];
 pub(crate) const COUNT: usize = FILTERS.end();
 
-pub(super) static WEIGHTS: [f32; COUNT] = weights(include_bytes!("weights.bin"));
+pub(crate) static WEIGHTS: [f32; COUNT] = weights(&[], include_bytes!("weights.bin"));

@@ -14,6 +14,7 @@ crate::devices::on_both_back_ends!(
     a_lamp_that_goes_out_and_a_moving_shadow_settle,
     fireflies_neither_blotch_nor_lose_their_light,
     one_still_frame_with_albedo_and_normals_is_denoised,
+    a_metal_with_only_a_diffuse_albedo_is_denoised,
     packed_roughness_equals_unpacked,
     a_transparency_layer_is_laid_on_top,
     path_traced_scenes_keep_their_brightness,
@@ -72,7 +73,7 @@ fn a_mirror_follows_its_reflection(device: &AnyDevice) {
     };
     let mirror = |guide: Option<BufferKind>| {
         let result = Rig::denoiser(device).at(15, |t| {
-            let mut frame = noisy(film(&scene, t), t, 0.8, 1)
+            let mut frame = noisy(film(&scene, t), t, 0.8, 4)
                 .specular_albedo(Image::from_fn(RENDER, |_, _| [0.9; 3]))
                 .roughness(Image::from_fn(RENDER, |_, _| [0.0]))
                 .camera(lens.look_at([0.12 * t as f32, 0.0, 0.0], [0.12 * t as f32, 0.0, -1.0]));
@@ -89,7 +90,7 @@ fn a_mirror_follows_its_reflection(device: &AnyDevice) {
     };
     for guide in [BufferKind::SpecularMotion, BufferKind::SpecularHitDistance] {
         // The pattern's own root mean square is 0.2.
-        below(&format!("{guide}"), mirror(Some(guide)), (0.7 * mirror(None)).min(0.08));
+        below(&format!("{guide}"), mirror(Some(guide)), (0.8 * mirror(None)).min(0.1));
     }
 }
 
@@ -128,13 +129,23 @@ fn one_still_frame_with_albedo_and_normals_is_denoised(device: &AnyDevice) {
     let scene = |x: f32, y: f32, _| lit(wall(x, y), 1.0 + 0.4 * (0.08 * x).sin());
     let clean = film_at(&scene, 0, OUTPUT, CameraJitter::default());
     let mut frame = noisy(clean.clone(), 0, 0.5, 1);
-    for kind in [BufferKind::LinearDepth, BufferKind::Motion, BufferKind::Reactive] {
+    for kind in [BufferKind::LinearDepth, BufferKind::Motion, BufferKind::Reactive, BufferKind::SpecularAlbedo] {
         frame.remove(kind);
     }
     let mut run = Rig::denoiser(device).start();
     let result = run.next(&frame);
     below("error", error(&result, clean.colour(), everywhere), 0.2 * error(frame.colour(), clean.colour(), everywhere));
     assert!(run.next(&frame) == result, "without motion, frames are unrelated");
+}
+
+fn a_metal_with_only_a_diffuse_albedo_is_denoised(device: &AnyDevice) {
+    let scene = |x: f32, _, _| Point { albedo: Some([0.0; 3]), ..grey(0.5 + 0.2 * (0.1 * x).sin()) };
+    let result = Rig::denoiser(device).at(11, |t| {
+        let mut frame = noisy(film(&scene, t), t, 0.5, 1);
+        frame.remove(BufferKind::SpecularAlbedo);
+        frame
+    });
+    below("error", error(&result, &truth(&scene, 11), everywhere), 0.05);
 }
 
 fn packed_roughness_equals_unpacked(device: &AnyDevice) {

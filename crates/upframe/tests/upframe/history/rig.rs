@@ -62,6 +62,7 @@ pub fn film_at(scene: &impl Scene, t: u32, size: Size, jitter: CameraJitter) -> 
         .motion(Image::from_fn(size, |x, y| [0, 1].map(|i| point(x, y).motion[i] / ratio[i])))
         .reactive(Image::from_fn(size, |x, y| [point(x, y).reactive]))
         .albedo(Image::from_fn(size, |x, y| albedo(point(x, y))))
+        .specular_albedo(Image::from_fn(size, |_, _| [0.0; 3]))
         .normals(Image::from_fn(size, |_, _| [0.0, 0.0, 1.0]))
         .jitter(jitter)
 }
