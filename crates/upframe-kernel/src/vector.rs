@@ -22,12 +22,18 @@ pub struct Vector<F, const N: usize>(pub [F; N]);
 impl<F: Copy, const N: usize> Vector<F, N> {
     /// What [`each!`] calls.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "iterator adapters may fail to inline")]
     pub fn from_fn(mut element: impl FnMut(usize) -> F) -> Self {
+        const { assert!(N <= 32) };
         let mut elements = [element(0); N];
-        for i in 1..N {
-            elements[i] = element(i);
+        // Written out, because the compiler leaves a loop with a long body rolled, and its indices unknown.
+        macro_rules! fill {
+            ($($i:literal)*) => {$(
+                if const { $i < N } {
+                    elements[$i % N] = element($i);
+                }
+            )*};
         }
+        fill!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
         Self(elements)
     }
 

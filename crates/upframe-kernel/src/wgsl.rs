@@ -9,7 +9,7 @@ use std::fmt::Write;
 use crate::graph::{Binary, Graph, Id, Node, Unary};
 
 /// The width and height of a workgroup.
-pub const WORKGROUP: [u32; 2] = [16, 8];
+pub const WORKGROUP: [u32; 2] = [64, 2];
 
 /// How a shader reaches an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

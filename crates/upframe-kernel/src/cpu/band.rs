@@ -83,41 +83,34 @@ impl Stage<'_> {
                     self.set.run(Import { view, ring: &span.rings[image.index()], rows });
                 }
             }
-            Task::Compute(i) => self.compute(&self.schedule.passes[i], rows, &mut span, &mut sinks, &mut ahead),
+            Task::Compute(i) => {
+                rows.for_each(|y| self.row(&self.schedule.passes[i], y, &mut span, &mut sinks, &mut ahead))
+            }
         });
     }
 
-    /// Goes down each run of columns before the next, so that rows share what they read in the first-level cache.
-    fn compute(
-        &self,
-        pass: &Pass<'_>,
-        rows: Range<i32>,
-        span: &mut Span<'_>,
-        sinks: &mut Sinks<'_>,
-        ahead: &mut Ahead<'_>,
-    ) {
+    fn row(&self, pass: &Pass<'_>, y: i32, span: &mut Span<'_>, sinks: &mut Sinks<'_>, ahead: &mut Ahead<'_>) {
         let writes = &pass.access.writes;
-        let mut sinks: ArrayVec<_, 4> = sinks.iter_mut().filter(|sink| writes.contains(&sink.image)).collect();
+        let mut sinks: ArrayVec<_, 4> =
+            sinks.iter_mut().filter(|sink| sink.rows.contains(&y) && writes.contains(&sink.image)).collect();
         let width = pass.size.width() as usize;
-        let run = if sinks.is_empty() && rows.len() == 1 { width } else { RUN };
-        for (x, y) in (0..width).step_by(run).flat_map(|x| rows.clone().map(move |y| (x, y))) {
+        let run = if sinks.is_empty() { width } else { RUN };
+        for x in (0..width).step_by(run) {
             let columns = x as i32..(x + run).min(width) as i32;
             if !sinks.is_empty() {
                 ahead.advance();
+                sinks.iter().for_each(|sink| prefetch(sink.after(y, &columns)));
             }
-            sinks.iter().filter(|sink| sink.rows.contains(&y)).for_each(|sink| prefetch(sink.after(y, &columns)));
             (span.columns, span.y) = (columns.clone(), y);
             pass.kernel.run_span(self.set, span);
-            for sink in sinks.iter_mut().filter(|sink| sink.rows.contains(&y)) {
+            for sink in &mut sinks {
                 let (ring, layout) = (&span.rings[sink.image.index()], &sink.layout.clone());
                 self.set.run(Export { ring, layout, pixels: sink.pixels(y, &columns), y });
             }
         }
-        for y in rows {
-            sinks.iter_mut().filter(|sink| sink.rows.contains(&y)).for_each(|sink| sink.finish_row(y));
-            for image in writes.iter().filter(|&&image| self.schedule.is_local(image)) {
-                self.set.run(Pad(&span.rings[image.index()], y));
-            }
+        sinks.iter_mut().for_each(|sink| sink.finish_row(y));
+        for image in writes.iter().filter(|&&image| self.schedule.is_local(image)) {
+            self.set.run(Pad(&span.rings[image.index()], y));
         }
     }
 }

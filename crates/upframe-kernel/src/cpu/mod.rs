@@ -24,8 +24,8 @@ use crate::plan::MAX_IMAGES;
 use crate::schedule::Schedule;
 use crate::{Device, Pass, Place, Plan, Precision};
 
-/// Rows of the tallest pass in one step of a stage.
-const STEP_ROWS: u32 = 2;
+/// Rows of the tallest pass in one step of a stage. More need larger rings, which measure slower.
+const STEP_ROWS: u32 = 1;
 /// Below this many pixels a band, waking a thread costs more than it saves.
 const LEAST_BAND_PIXELS: usize = 8192;
 

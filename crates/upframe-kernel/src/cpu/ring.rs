@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use upframe_core::Size;
 
+use super::ahead::prefetch_line;
 use super::lanes::{Lanes, MAX_LANES};
 use crate::machine::REACH;
 
@@ -74,6 +75,13 @@ impl<'a> Ring<'a> {
     pub fn load<L: Lanes>(&self, lanes: L, channel: usize, x: i32, dx: i32, y: i32) -> L::F {
         // SAFETY: `address` stays within the ring, which one thread borrows for `'a`, and the slice dies at once.
         lanes.load(unsafe { std::slice::from_raw_parts(self.address(channel, x, dx, y), L::LEN) })
+    }
+
+    /// Asks for what a load two vectors further along the row will need. A kernel reads more planes at once than the
+    /// processor's own prefetcher follows.
+    #[inline(always)]
+    pub fn warm(&self, channel: usize, x: i32, y: i32) {
+        prefetch_line::<true>(self.address(channel, x, 0, y).wrapping_add(2 * MAX_LANES + 8).cast());
     }
 
     #[inline(always)]

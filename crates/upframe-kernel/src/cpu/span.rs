@@ -99,6 +99,10 @@ impl<L: Lanes> Machine for Pixels<'_, L> {
     #[inline(always)]
     fn tap<const C: usize>(&self, image: Slot, site: &Site<Self>, dx: i32, dy: i32) -> Vector<L::F, C> {
         let (x, y, pattern) = site.anchor;
+        // Rows above this one were read for the last row of pixels.
+        if dx == 0 && dy > 0 {
+            (0..C).for_each(|c| self.rings[image.index()].warm(c, x, y.wrapping_add(dy)));
+        }
         each!(|c| self.lanes.permute(self.rings[image.index()].load(self.lanes, c, x, dx, y.wrapping_add(dy)), pattern))
     }
 

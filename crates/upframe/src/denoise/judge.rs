@@ -11,16 +11,16 @@ use crate::network::{gate, squash};
 const LONGEST: f32 = 40.0;
 
 /// The mean of 3 × 3 texels that lie `step` apart.
-pub(super) struct Average {
+pub(super) struct Average<const C: usize> {
     pub from: Slot,
     pub to: Slot,
     pub step: i32,
 }
 
-impl Kernel for Average {
+impl<const C: usize> Kernel for Average<C> {
     #[inline(always)]
     fn run<M: Machine>(&self, m: &M) {
-        let mut sum = m.load::<4>(self.from, -self.step, -self.step);
+        let mut sum = m.load::<C>(self.from, -self.step, -self.step);
         for k in 1..9 {
             sum = sum + m.load(self.from, (k % 3 - 1) * self.step, (k / 3 - 1) * self.step);
         }

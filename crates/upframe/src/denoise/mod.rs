@@ -81,11 +81,12 @@ fn denoise<'a>(plan: &mut Plan<'a>, frame: &Frame<Slot>, shot: &Shot, weights: &
         (None, Some(parallax)) if get(BufferKind::SpecularHitDistance).is_some() => Reflection::Behind(parallax),
         _ => Reflection::Unknown,
     };
-    let [geometry, mean, result, evidence, near, wide, latent, mut entries] = [(); 8].map(|()| local(plan));
+    let [geometry, mean, result, evidence, near, wide, latent] = [(); 7].map(|()| local(plan));
+    let mut entries = plan.local(render, 2, Precision::Half);
     let last = [shapes.last, means.last, results.last];
     plan.pass(Reproject { shot: *shot, surfaces, reflection, last, geometry, mean, result, evidence });
-    plan.pass(Average { from: evidence, to: near, step: 1 });
-    plan.pass(Average { from: near, to: wide, step: 3 });
+    plan.pass(Average::<4> { from: evidence, to: near, step: 1 });
+    plan.pass(Average::<4> { from: near, to: wide, step: 3 });
 
     let levels = [(); layers::LEVELS + 1].map(|()| local(plan));
     plan.pass(Judge {
@@ -102,8 +103,8 @@ fn denoise<'a>(plan: &mut Plan<'a>, frame: &Frame<Slot>, shot: &Shot, weights: &
         entries,
     });
     for step in [1, 3, 9] {
-        let to = local(plan);
-        plan.pass(Average { from: std::mem::replace(&mut entries, to), to, step });
+        let to = plan.local(render, 2, Precision::Half);
+        plan.pass(Average::<2> { from: std::mem::replace(&mut entries, to), to, step });
     }
     for level in 0..layers::LEVELS {
         plan.pass(Smooth { weights, surfaces, latent, level, from: levels[level], to: levels[level + 1] });

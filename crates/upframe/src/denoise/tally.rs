@@ -15,9 +15,8 @@ const PRIOR: f32 = 1.0;
 
 /// One pixel's raw and filtered grey, as multiples of the light `around` it, so that dim areas count as much as bright.
 #[inline(always)]
-pub(super) fn entry<F: Real>(raw: F, filtered: F, around: F, emits: F) -> Vector<F, 4> {
-    let (weight, zero) = (emits.complement() / (around + 0.02), raw.constant(0.0));
-    Vector([raw * weight, filtered * weight, zero, zero]).at_most(100.0)
+pub(super) fn entry<F: Real>(raw: F, filtered: F, around: F, emits: F) -> Vector<F, 2> {
+    Vector([raw, filtered]).scale(emits.complement() / (around + 0.02)).at_most(100.0)
 }
 
 #[derive(Clone, Copy)]
