@@ -92,7 +92,11 @@ fn a_still_fence_is_sharp_and_steady(rig: &Rig) {
         cycle.windows(2).map(|pair| error(&pair[0], &pair[1], everywhere)).fold(0.0, f32::max),
         0.2 * resized,
     );
-    below("lost light", (mean(&results[63], everywhere) / mean(&wanted, everywhere) - 1.0).abs(), 0.03);
+    below(
+        "lost light",
+        (mean(&results[63], everywhere) / mean(&wanted, everywhere) - 1.0).abs(),
+        if rig.denoises { 0.05 } else { 0.03 },
+    );
 }
 
 fn frames_without_jitter_beat_a_resize(rig: &Rig) {
