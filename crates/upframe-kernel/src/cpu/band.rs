@@ -53,7 +53,9 @@ impl Stage<'_> {
         let spare = Ring::floats(Size::ONE, 1, 1);
         let needed = (0..images.len()).map(floats).sum::<usize>() + spare + MAX_LANES;
         if scratch.len() < needed {
-            *scratch = vec![0.0; needed];
+            // Other jitter may need a row more, which can double a small ring.
+            let room = (0..images.len()).filter(|&i| rows[i] <= 16).map(floats).sum::<usize>();
+            *scratch = vec![0.0; needed + room];
         }
 
         let aligned = scratch.as_ptr().align_offset(4 * MAX_LANES).min(MAX_LANES);

@@ -60,7 +60,7 @@ impl Kernel for Blend<'_> {
         // Stopping at bright pixels loses light, and the network may give back as much as it expects was lost.
         let result = result.scale(gate(out[LEVELS + 3]).affine(0.6, 0.7));
         let result = result.mix(last.head(), gate(out[LEVELS] - 0.5) * age.at_most(1.0));
-        let result = result.mix(now, gate(out[LEVELS + 1] - 1.7).max(material[EMITS]));
+        let result = result.mix(now, gate(out[LEVELS + 1] - 1.7));
         m.store::<4>(self.next_result, result.push((last[3] + out[LEVELS + 2]).within(-2.0, 2.0)));
         m.store(self.next_shape, m.load::<4>(shape, 0, 0));
 

@@ -5,7 +5,7 @@ use upframe_kernel::{Kernel, Machine, Real, Slot, Vector, each};
 use super::surface::{EMITS, MOST_LIGHT, Surfaces};
 use super::tally::Tally;
 use crate::exposure::FACTOR;
-use crate::pixel::{load_colour, overflows};
+use crate::pixel::load_colour;
 
 pub(super) struct Compose {
     pub exposure: Slot,
@@ -23,12 +23,12 @@ impl Kernel for Compose {
     fn run<M: Machine>(&self, m: &M) {
         let (result, albedo) = (m.load::<3>(self.filtered, 0, 0), m.load::<3>(self.surfaces.albedo, 0, 0));
         let material = m.load::<4>(self.surfaces.material, 0, 0);
-        let returned = self.tally.factor(m).mix(m.constant(1.0), material[EMITS]);
         let factor = m.first::<1>(self.exposure)[FACTOR];
         let given = load_colour(m, self.colour, factor);
-        let excess =
-            Vector::select(overflows(m, self.colour), given.head(), (given.head() - albedo * MOST_LIGHT).at_least(0.0));
-        let mut colour: Vector<_, 4> = (result * albedo).scale_add(returned, excess).push(given[3]);
+        let denoised =
+            (result * albedo).scale_add(self.tally.factor(m), (given.head() - albedo * MOST_LIGHT).at_least(0.0));
+        let mut colour: Vector<_, 4> =
+            Vector::select(material[EMITS].above(0.5), given.head(), denoised).push(given[3]);
         if let Some(image) = self.layer {
             let layer = load_colour(m, image, factor);
             let opacity: Vector<_, 3> = match self.opacity {

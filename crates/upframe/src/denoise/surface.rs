@@ -113,10 +113,14 @@ impl Kernel for Read {
         };
 
         let colour = load_colour(m, self.colour, m.first::<1>(self.shot.exposure)[FACTOR]);
-        let light = Vector::select(overflows(m, self.colour), Vector([zero; 3]), colour.head() / albedo);
-        m.store(self.to.light, light.at_most(MOST_LIGHT));
+        // What emits stays out of the filter altogether: even a thousandth of a lamp would light up the wall around it.
+        let (emits, none) = (emits | overflows(m, self.colour), Vector([zero; 3]));
+        m.store(self.to.light, Vector::select(emits, none, (colour.head() / albedo).at_most(MOST_LIGHT)));
         m.store(self.to.albedo, albedo);
-        m.store::<4>(self.to.shape, normal.scale(length.at_least(0.01).recip()).push(depth));
+        m.store::<4>(
+            self.to.shape,
+            Vector::select(emits, none, normal.scale(length.at_least(0.01).recip())).push(depth),
+        );
         let roughness = roughness.finite_or(0.5).within(0.0, 1.0);
         m.store(self.to.material, Vector([roughness, specular, behind, Real::select(emits, one, zero)]));
     }
