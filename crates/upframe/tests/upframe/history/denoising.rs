@@ -185,18 +185,19 @@ fn a_transparency_layer_is_laid_on_top(device: &AnyDevice) {
 /// These scenes are not trained on. The random ones are crops so small that one lamp's rim can be a few per cent of them.
 /// Some of their lights pulse, which is followed a frame or two late, so the light is summed over many frames.
 fn path_traced_scenes_keep_their_brightness(device: &AnyDevice) {
+    let size = upframe::Size::fixed(160, 96);
     let lost = |scene: Traced| {
-        let (mut run, mut result) = (Rig::denoiser(device).start(), Image::<f32>::new(OUTPUT, 3).unwrap());
+        let (mut run, mut result) = (Rig::denoiser(device).start(), Image::<f32>::new(size, 3).unwrap());
         let (mut light, mut wanted) = (0.0, 0.0);
         for t in 0..24 {
-            run.0.upscale(&scene.path_trace(t, OUTPUT, camera_jitter(t), 1).frame(), result.view_mut()).unwrap();
+            run.0.upscale(&scene.path_trace(t, size, camera_jitter(t), 1).frame(), result.view_mut()).unwrap();
             if t >= 6 {
                 light += measure::mean_brightness(&result).unwrap();
-                wanted += measure::mean_brightness(&scene.path_truth(t, OUTPUT, 8)).unwrap();
+                wanted += measure::mean_brightness(&scene.path_truth(t, size, 8)).unwrap();
             }
         }
         (light / wanted - 1.0).abs() as f32
     };
     below("the room", lost(Traced::room()), 0.03);
-    below("crops, on average", (1..=6).map(|seed| lost(Traced::random_lit(seed, OUTPUT))).sum::<f32>() / 6.0, 0.03);
+    below("crops, on average", (1..=6).map(|seed| lost(Traced::random_lit(seed, size))).sum::<f32>() / 6.0, 0.03);
 }
