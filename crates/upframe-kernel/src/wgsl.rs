@@ -55,6 +55,7 @@ pub(crate) fn uniform_entries(graph: &Graph, bindings: usize) -> usize {
 
 const HELPERS: &str = "\
 fn magnitude(x: f32) -> u32 { return bitcast<u32>(x) & 0x7fffffffu; }
+fn round_half(x: vec4f) -> vec4f { return bitcast<vec4f>((bitcast<vec4u>(x) + vec4u(0x1000u)) & vec4u(0xffffe000u)); }
 fn saturate_half(x: vec4f) -> vec4f {
     let finite = (bitcast<vec4u>(x) & vec4u(0x7fffffffu)) < vec4u(0x7f800000u);
     return select(x, clamp(x, vec4f(-65504.0), vec4f(65504.0)), finite);
@@ -199,7 +200,12 @@ impl Writer<'_> {
             }
         }
         let texel = format!("vec4f({})", values.join(", "));
-        if binding.saturate { format!("saturate_half({texel})") } else { texel }
+        match binding.usage {
+            _ if binding.saturate => format!("saturate_half({texel})"),
+            // A device may round towards zero, which would drain a history a little in every frame.
+            Usage::Write("rgba16float") => format!("round_half({texel})"),
+            _ => texel,
+        }
     }
 }
 
