@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-/// The frames that run before the first of a chunk, so that its history is like that of an unbroken run.
-pub const LEAD_IN: usize = 32;
+/// The frames that run before the first of a chunk, so that its history is like that of an unbroken run. Under a still
+/// camera, where history lasts longest, 48 frames come within 0.16 dB of one and 64 within 0.04.
+pub const LEAD_IN: usize = 64;
 /// The frames after a shot's first that run backwards to give it a history.
 pub const WARM_UP: usize = 12;
 

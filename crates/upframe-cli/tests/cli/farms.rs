@@ -12,16 +12,16 @@ fn assert_joins(desk: &Desk, folder: &str, frames: Range<u32>) {
 
 #[test]
 fn chunks_join_as_one_run_and_count_as_its_results() {
-    let desk = Desk::with(0..48);
+    let desk = Desk::with(0..80);
     desk.run("upscale in -o whole");
-    assert_eq!(desk.json("upscale in -o out --frames 44-")["frames"], 4);
+    assert_eq!(desk.json("upscale in -o out --frames 76-")["frames"], 4);
     assert_eq!(desk.count("out"), 4);
-    desk.run("upscale in -o out --frames 3-43");
-    assert_joins(&desk, "out", 43..46);
+    desk.run("upscale in -o out --frames 3-75");
+    assert_joins(&desk, "out", 75..78);
     assert!(desk.bytes(&name("out", 3)) == desk.bytes(&name("whole", 3)));
 
     let rest = desk.json("upscale in -o out");
-    assert_eq!((&rest["frames"], &rest["kept"]), (&3.into(), &45.into()));
+    assert_eq!((&rest["frames"], &rest["kept"]), (&3.into(), &77.into()));
 }
 
 #[test]
