@@ -5,9 +5,8 @@
 use std::cell::RefCell;
 use std::ops::{BitAnd, BitOr, Not};
 
-use crate::machine::weighted_sum;
 use crate::real::operators;
-use crate::{Kernel, Machine, Mapping, Real, Site, Slot, Vector, each};
+use crate::{Block, Kernel, Machine, Mapping, Real, Site, Slot, Vector, each};
 
 /// The value of the node with this index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -228,14 +227,8 @@ impl Machine for Recorder {
         texel(image, at, 0, 0)
     }
 
-    fn resample<const N: usize>(
-        &self,
-        image: Slot,
-        corner: Vector<Id, 2>,
-        across: Vector<Id, N>,
-        down: Vector<Id, N>,
-    ) -> Vector<Id, 4> {
-        weighted_sum(each!(|i| weighted_sum(each!(|j| texel(image, corner, i as i32, j as i32)), down)), across)
+    fn block<const N: usize>(&self, image: Slot, corner: Vector<Id, 2>) -> Block<Id, N> {
+        each!(|j| each!(|i| texel(image, corner, i as i32, j as i32)))
     }
 
     #[inline(never)]

@@ -54,7 +54,7 @@ pub use any::{AnyDevice, DeviceChoice, Pending};
 pub use copy::{CopyPixels, convert};
 pub use cpu::{Cpu, InstructionSet};
 pub use device::{Device, Inputs, Runner};
-pub use machine::{Kernel, Machine, Mapping, Site};
+pub use machine::{Block, Kernel, Machine, Mapping, Site};
 pub use plan::{Pass, Place, Plan, Precision, Slot};
 pub use real::{Mask, Real};
 pub use vector::Vector;

@@ -43,6 +43,9 @@ pub struct Site<M: Machine> {
     pub(crate) anchor: M::Anchor,
 }
 
+/// Rows of four-channel texels.
+pub type Block<F, const N: usize> = Vector<Vector<Vector<F, 4>, N>, N>;
+
 /// Runs or records a kernel. Every read repeats the image's edge, and asks for no more channels than it has.
 pub trait Machine: Sized {
     /// Its numbers.
@@ -77,15 +80,22 @@ pub trait Machine: Sized {
         self.pick(image, each!(|_| self.constant(0.0)))
     }
 
-    /// The weighted sum of the `N` × `N` texels from `corner` on, in a kept half-float image. `N` is at most 4.
+    /// The `N` × `N` texels from `corner` on, in a kept half-float image. `N` is at most 4.
     /// Its speed does not depend on where neighbouring pixels read.
-    fn resample<const N: usize>(
+    fn block<const N: usize>(&self, image: Slot, corner: Vector<Self::F, 2>) -> Block<Self::F, N>;
+
+    /// The weighted sum of a 4 × 4 [`Machine::block`], in a third of the time.
+    #[inline(always)]
+    fn resample(
         &self,
         image: Slot,
         corner: Vector<Self::F, 2>,
-        across: Vector<Self::F, N>,
-        down: Vector<Self::F, N>,
-    ) -> Vector<Self::F, 4>;
+        across: Vector<Self::F, 4>,
+        down: Vector<Self::F, 4>,
+    ) -> Vector<Self::F, 4> {
+        let rows = self.block::<4>(image, corner);
+        weighted_sum(each!(|j| weighted_sum(rows[j], across)), down)
+    }
 
     /// Writes this pixel. The image keeps as many of the values as it has channels.
     fn store<const C: usize>(&self, image: Slot, value: Vector<Self::F, C>);

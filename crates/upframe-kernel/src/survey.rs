@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 
 use crate::machine::REACH;
 use crate::real::Plain;
-use crate::{Kernel, Machine, Mapping, Site, Slot, Vector};
+use crate::{Block, Kernel, Machine, Mapping, Site, Slot, Vector};
 
 /// Loads, or taps through one mapping, of one image.
 pub(crate) struct Near {
@@ -92,15 +92,9 @@ impl Machine for Survey {
     }
 
     #[inline]
-    fn resample<const N: usize>(
-        &self,
-        image: Slot,
-        _: Vector<Plain, 2>,
-        _: Vector<Plain, N>,
-        _: Vector<Plain, N>,
-    ) -> Vector<Plain, 4> {
+    fn block<const N: usize>(&self, image: Slot, _: Vector<Plain, 2>) -> Block<Plain, N> {
         note(&mut self.0.borrow_mut().resampled, image);
-        Vector([Plain(0.0); 4])
+        Vector([Vector([Vector([Plain(0.0); 4]); N]); N])
     }
 
     #[inline]

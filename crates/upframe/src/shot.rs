@@ -109,6 +109,5 @@ fn ratio(to: Size, from: Size) -> [f32; 2] {
 /// The texel of a kept image nearest to a position.
 #[inline(always)]
 pub(crate) fn nearest<M: Machine>(m: &M, image: Slot, at: Vector<M::F, 2>) -> Vector<M::F, 4> {
-    let one = Vector([m.constant(1.0)]);
-    m.resample(image, each!(|i| (at[i] + 0.5).floor()), one, one)
+    m.block::<1>(image, each!(|i| (at[i] + 0.5).floor()))[0][0]
 }

@@ -6,7 +6,7 @@ use upframe_core::{Encoding, ImageInfo, Layout, SampleType, Size};
 use super::ahead::prefetch_line;
 use super::lanes::{Aligned, Lanes, MAX_LANES};
 use crate::machine::weighted_sum;
-use crate::{Precision, Vector, each};
+use crate::{Block, Precision, Vector, each};
 
 /// Copies of the edge texel on each side.
 pub(crate) const BORDER: usize = 3;
@@ -53,80 +53,129 @@ impl<'a> Halves<'a> {
     /// Filters down each pixel's block with the block's columns and channels in the lanes, then transposes, so that the
     /// cost is the same whether or not neighbouring pixels read near each other.
     #[inline(always)]
-    pub fn resample<L: Lanes, const N: usize>(
+    pub fn resample<L: Lanes>(
         &self,
         lanes: L,
         corner: Vector<L::F, 2>,
-        across: Vector<L::F, N>,
-        down: Vector<L::F, N>,
+        across: Vector<L::F, 4>,
+        down: Vector<L::F, 4>,
     ) -> Vector<L::F, 4> {
+        if L::LEN == 1 {
+            let rows = self.block::<L, 4>(lanes, corner);
+            return weighted_sum(each!(|j| weighted_sum(rows[j], across)), down);
+        }
+        let (starts, mut weights) = (self.starts(lanes, corner), Aligned([[0.0; MAX_LANES]; 4]));
+        for j in 0..4 {
+            lanes.store(down[j], &mut weights.0[j]);
+        }
+        let (starts, weights, quads) = (opaque(&starts.0), opaque(&weights.0), L::LEN / 4);
+
+        // Group `g` is pixel `g` of every quad of lanes.
+        let groups = each!(|g| {
+            let mut columns = [across[0]; 4];
+            for part in 0..4 / quads {
+                let mut pixels: Vector<_, 4> = each!(|quad| {
+                    let lane = (4 * quad + g) % L::LEN;
+                    let start = starts[lane] as usize + part * L::LEN;
+                    let rows: Vector<_, 4> = each!(|j| lanes.load_half(self.from(start, j, L::LEN)));
+                    rows.dot(each!(|j| lanes.splat(weights[j][lane])))
+                });
+                for _ in 0..quads.ilog2() {
+                    let from = pixels;
+                    for i in 0..quads / 2 {
+                        (pixels[i], pixels[i + quads / 2]) = lanes.deinterleave_quads(from[2 * i], from[2 * i + 1]);
+                    }
+                }
+                for i in 0..quads {
+                    columns[part * quads + i] = pixels[i];
+                }
+            }
+            let mut own = [0.0; MAX_LANES];
+            for (lane, own) in own.iter_mut().enumerate() {
+                *own = (lane / 4 * 4 + g) as f32;
+            }
+            Vector(columns).dot(each!(|i| lanes.permute(across[i], lanes.pattern(lanes.load(&own)))))
+        });
+
+        for lane in (0..L::LEN).step_by(8) {
+            let ask = |row: usize, further: usize| {
+                self.values
+                    .as_ptr()
+                    .wrapping_add(starts[lane] as usize + row * self.row_stride as usize + further)
+                    .cast()
+            };
+            // The pixels below will want the next row, and those to the right the rest of these.
+            prefetch_line::<false>(ask(4, 0));
+            (0..4).for_each(|row| prefetch_line::<true>(ask(row, 8 * MAX_LANES)));
+        }
+        transpose_quads(lanes, groups)
+    }
+
+    /// The texels from `corner` on, row by row.
+    #[inline(always)]
+    pub fn block<L: Lanes, const N: usize>(&self, lanes: L, corner: Vector<L::F, 2>) -> Block<L::F, N> {
         const { assert!(N <= BORDER + 1) };
-        let (mut xs, mut ys, mut starts) = ([0; MAX_LANES], [0; MAX_LANES], Aligned([0_u32; MAX_LANES]));
+        let starts = self.starts(lanes, corner);
+        let starts = opaque(&starts.0);
+        each!(|j| each!(|i| {
+            let texel = |lane: usize| self.from(starts[lane] as usize + 4 * i, j, 4);
+            if L::LEN == 1 {
+                return each!(|c| lanes.load_half(&texel(0)[c..]));
+            }
+            let groups = each!(|g| {
+                let mut texels = [0_u64; MAX_LANES / 4];
+                for (quad, to) in texels.iter_mut().enumerate().take(L::LEN / 4) {
+                    *to = bytemuck::pod_read_unaligned(bytemuck::cast_slice(texel(4 * quad + g)));
+                }
+                lanes.load_half(bytemuck::cast_slice(&texels))
+            });
+            transpose_quads(lanes, groups)
+        }))
+    }
+
+    /// Where each pixel's block starts in `values`.
+    #[inline(always)]
+    fn starts<L: Lanes>(&self, lanes: L, corner: Vector<L::F, 2>) -> Aligned<[u32; MAX_LANES]> {
+        let (mut xs, mut ys, mut starts) = ([0; MAX_LANES], [0; MAX_LANES], Aligned([0; MAX_LANES]));
         lanes.store_int(corner[0] + BORDER as f32, &mut xs);
         lanes.store_int(corner[1] + BORDER as f32, &mut ys);
         for i in 0..L::LEN {
             starts.0[i] =
                 (ys[i].min(self.limit[1]).max(0) * self.row_stride + xs[i].min(self.limit[0]).max(0) * 4) as u32;
         }
-        let mut weights = Aligned([[0.0; MAX_LANES]; N]);
-        for j in 0..N {
-            lanes.store(down[j], &mut weights.0[j]);
-        }
-        // From memory each of these is one load; left to itself the compiler extracts them from registers, far slower.
-        let (starts, weights) = std::hint::black_box((&starts.0, &weights.0));
+        starts
+    }
 
-        let mut values = [across[0]; 2 * MAX_LANES];
-        for part in 0..(4 * N).div_ceil(L::LEN) {
-            let mut pixels = [across[0]; MAX_LANES];
-            // Written out, so that the results stay in registers.
-            macro_rules! lanes {
-                ($($i:literal)*) => {$(
-                    if const { $i < L::LEN } {
-                        let start = starts[$i] as usize + part * L::LEN;
-                        let rows: Vector<_, N> = each!(|j| {
-                            let start = start + j * self.row_stride as usize;
-                            // SAFETY: `starts` is limited so that four rows from it, each `MAX_LANES` long, lie in `values`.
-                            lanes.load_half(unsafe { self.values.get_unchecked(start..start + L::LEN) })
-                        });
-                        pixels[$i] = if N == 1 { rows[0] } else { rows.dot(each!(|j| lanes.splat(weights[j][$i]))) };
-                        let ask = |row: usize, further: usize| {
-                            self.values.as_ptr().wrapping_add(start + row * self.row_stride as usize + further).cast()
-                        };
-                        // The pixels below will want the next rows, and those to the right the rest of these.
-                        if N > 1 && part == 0 && $i % 2 == 0 {
-                            prefetch_line::<false>(ask(N + $i / 2 % 2, 0));
-                        }
-                        if N > 1 && part == 0 && $i % 8 == 1 {
-                            (0..N).for_each(|row| prefetch_line::<true>(ask(row, 8 * MAX_LANES)));
-                        }
-                    }
-                )*};
-            }
-            lanes!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
-            let columns = transpose(lanes, pixels);
-            for i in 0..L::LEN {
-                values[part * L::LEN + i] = columns[i];
-            }
-        }
-        let across = if N == 1 { across * down } else { across };
-        weighted_sum(each!(|i| each!(|c| values[4 * i + c])), across)
+    /// `count` values in a row of the block that holds `start`, which comes from [`Halves::starts`].
+    #[inline(always)]
+    fn from(&self, start: usize, row: usize, count: usize) -> &[f16] {
+        let start = start + row * self.row_stride as usize;
+        // SAFETY: `starts` is limited so that four rows from it, each `MAX_LANES` long, lie in `values`.
+        unsafe { self.values.get_unchecked(start..start + count) }
     }
 }
 
-/// Transposes the first `L::LEN` vectors by perfect shuffles.
+/// Hides where a reference points. From memory each lane's number is one load; left to itself the compiler extracts
+/// them from registers, far slower. `black_box` would also keep all later addresses from being computed before the loop.
 #[inline(always)]
-fn transpose<L: Lanes>(lanes: L, mut rows: [L::F; MAX_LANES]) -> [L::F; MAX_LANES] {
-    // Written out, because a loop over the rounds keeps the vectors in memory.
-    macro_rules! rounds {
-        ($($least:literal)*) => {$(
-            if L::LEN >= $least {
-                let from = rows;
-                for i in 0..L::LEN / 2 {
-                    (rows[2 * i], rows[2 * i + 1]) = lanes.interleave(from[i], from[i + L::LEN / 2]);
-                }
-            }
-        )*};
+fn opaque<T>(reference: &T) -> &T {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    {
+        let mut pointer = std::ptr::from_ref(reference);
+        // SAFETY: the assembly is a comment, so the pointer comes back as it went in.
+        unsafe {
+            std::arch::asm!("/* {0} */", inout(reg) pointer, options(pure, readonly, nostack, preserves_flags));
+            &*pointer
+        }
     }
-    rounds!(2 4 8 16);
-    rows
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    std::hint::black_box(reference)
+}
+
+/// Transposes each quad of lanes with the same quad of the other three vectors.
+#[inline(always)]
+fn transpose_quads<L: Lanes>(lanes: L, v: Vector<L::F, 4>) -> Vector<L::F, 4> {
+    let (even, odd) = (lanes.interleave_in_quads(v[0], v[2]), lanes.interleave_in_quads(v[1], v[3]));
+    let ((a, b), (c, d)) = (lanes.interleave_in_quads(even.0, odd.0), lanes.interleave_in_quads(even.1, odd.1));
+    Vector([a, b, c, d])
 }

@@ -31,6 +31,16 @@ pub(crate) trait Lanes: Copy {
     fn store_int(self, value: Self::F, to: &mut [i32]);
     fn interleave(self, a: Self::F, b: Self::F) -> (Self::F, Self::F);
     fn deinterleave(self, a: Self::F, b: Self::F) -> (Self::F, Self::F);
+    /// Interleaves within each *quad* of four lanes, which is faster than across them.
+    #[inline(always)]
+    fn interleave_in_quads(self, a: Self::F, b: Self::F) -> (Self::F, Self::F) {
+        self.interleave(a, b)
+    }
+    /// The even quads of both, and the odd ones.
+    #[inline(always)]
+    fn deinterleave_quads(self, a: Self::F, b: Self::F) -> (Self::F, Self::F) {
+        (a, b)
+    }
     fn pattern(self, lanes: Self::F) -> Self::Pattern;
     fn permute(self, value: Self::F, pattern: Self::Pattern) -> Self::F;
     fn any(self, mask: <Self::F as Real>::Mask) -> bool;

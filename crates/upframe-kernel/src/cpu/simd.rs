@@ -104,6 +104,16 @@ pub(crate) trait Extras: Simd {
         to[..Self::f32s::LEN].convert_from_f32_slice(value.as_slice());
     }
 
+    #[inline(always)]
+    fn interleave_in_quads(self, a: Self::f32s, b: Self::f32s) -> (Self::f32s, Self::f32s) {
+        a.interleave(b)
+    }
+
+    #[inline(always)]
+    fn deinterleave_quads(self, a: Self::f32s, b: Self::f32s) -> (Self::f32s, Self::f32s) {
+        (a, b)
+    }
+
     /// Turns lane numbers into what [`Extras::shuffle`] takes: here, the numbers of each lane's four bytes.
     #[inline(always)]
     fn shuffle_pattern(self, lanes: Self::u32s) -> Self::u32s {
@@ -138,7 +148,7 @@ mod x86 {
     impl Extras for Sse4_2 {}
 
     macro_rules! extras {
-        ($set:ident, $lanes:literal, $widen:ident, $narrow:ident, |$value:ident, $pattern:ident| $shuffle:expr) => {
+        ($set:ident, $lanes:literal, $widen:ident, $narrow:ident, $($pairs:ident($first:expr, $second:expr),)* |$value:ident, $pattern:ident| $shuffle:expr) => {
             impl Extras for $set {
                 #[inline(always)]
                 fn widen_halves(self, from: &[f16]) -> Self::f32s {
@@ -155,6 +165,13 @@ mod x86 {
                     to[..$lanes].copy_from_slice(&halves);
                 }
 
+                $(#[inline(always)]
+                fn $pairs(self, a: Self::f32s, b: Self::f32s) -> (Self::f32s, Self::f32s) {
+                    let (a, b) = (a.into(), b.into());
+                    // SAFETY: `self` proves the instruction set.
+                    unsafe { ($first(a, b).simd_into(self), $second(a, b).simd_into(self)) }
+                })*
+
                 #[inline(always)]
                 fn shuffle_pattern(self, lanes: Self::u32s) -> Self::u32s {
                     lanes
@@ -168,8 +185,24 @@ mod x86 {
             }
         };
     }
-    extras!(Avx2, 8, _mm256_cvtph_ps, _mm256_cvtps_ph, |v, p| _mm256_permutevar8x32_ps(v.into(), p.into()));
-    extras!(Avx512, 16, _mm512_cvtph_ps, _mm512_cvtps_ph, |v, p| _mm512_permutexvar_ps(p.into(), v.into()));
+    extras!(
+        Avx2,
+        8,
+        _mm256_cvtph_ps,
+        _mm256_cvtps_ph,
+        interleave_in_quads(_mm256_unpacklo_ps, _mm256_unpackhi_ps),
+        deinterleave_quads(_mm256_permute2f128_ps::<0x20>, _mm256_permute2f128_ps::<0x31>),
+        |v, p| _mm256_permutevar8x32_ps(v.into(), p.into())
+    );
+    extras!(
+        Avx512,
+        16,
+        _mm512_cvtph_ps,
+        _mm512_cvtps_ph,
+        interleave_in_quads(_mm512_unpacklo_ps, _mm512_unpackhi_ps),
+        deinterleave_quads(_mm512_shuffle_f32x4::<0x88>, _mm512_shuffle_f32x4::<0xdd>),
+        |v, p| _mm512_permutexvar_ps(p.into(), v.into())
+    );
 }
 
 #[derive(Clone, Copy)]
@@ -219,6 +252,18 @@ impl<S: Extras> Lanes for Wide<S> {
     #[inline(always)]
     fn deinterleave(self, a: Float<S>, b: Float<S>) -> (Float<S>, Float<S>) {
         let (even, odd) = a.0.deinterleave(b.0);
+        (Float(even), Float(odd))
+    }
+
+    #[inline(always)]
+    fn interleave_in_quads(self, a: Float<S>, b: Float<S>) -> (Float<S>, Float<S>) {
+        let (low, high) = self.0.interleave_in_quads(a.0, b.0);
+        (Float(low), Float(high))
+    }
+
+    #[inline(always)]
+    fn deinterleave_quads(self, a: Float<S>, b: Float<S>) -> (Float<S>, Float<S>) {
+        let (even, odd) = self.0.deinterleave_quads(a.0, b.0);
         (Float(even), Float(odd))
     }
 

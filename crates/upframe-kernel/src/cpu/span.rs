@@ -9,7 +9,7 @@ use super::lanes::{Aligned, InstructionSet, Job, Lanes, MAX_LANES};
 use super::ring::Ring;
 use super::transfer::gather;
 use crate::plan::MAX_IMAGES;
-use crate::{Kernel, Machine, Mapping, Real, Site, Slot, Vector, each};
+use crate::{Block, Kernel, Machine, Mapping, Real, Site, Slot, Vector, each};
 
 /// The ways in which a stage can read an image whole.
 #[derive(Clone, Copy)]
@@ -121,12 +121,17 @@ impl<L: Lanes> Machine for Pixels<'_, L> {
     }
 
     #[inline(always)]
-    fn resample<const N: usize>(
+    fn block<const N: usize>(&self, image: Slot, corner: Vector<L::F, 2>) -> Block<L::F, N> {
+        self.wholes[image.index()].halves.block(self.lanes, corner)
+    }
+
+    #[inline(always)]
+    fn resample(
         &self,
         image: Slot,
         corner: Vector<L::F, 2>,
-        across: Vector<L::F, N>,
-        down: Vector<L::F, N>,
+        across: Vector<L::F, 4>,
+        down: Vector<L::F, 4>,
     ) -> Vector<L::F, 4> {
         self.wholes[image.index()].halves.resample(self.lanes, corner, across, down)
     }

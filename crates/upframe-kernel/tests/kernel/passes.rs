@@ -113,9 +113,8 @@ impl Kernel for Warp {
         let field = m.load::<2>(self.field, 0, 0);
         let at = each!(|i| field[i].affine(230.0, -20.0).floor());
         let (across, down) = (m.uniforms(ACROSS), m.uniforms(DOWN));
-        let sum = m.resample(self.kept, at, across, down)
-            + m.resample::<2>(self.kept, at, across.head(), down.head())
-            + m.resample::<1>(self.kept, at, across.head(), down.head());
+        let block = m.block::<2>(self.kept, at);
+        let sum = m.resample(self.kept, at, across, down) + block[0][1] - block[1][0] * 2.0;
         m.store(self.to, sum + m.pick(self.field, at) + m.first(self.kept));
     }
 }
@@ -137,8 +136,8 @@ fn a_kept_image_is_resampled_anywhere(device: AnyDevice) {
         let wanted = by_pixel(field.size(), |x, y, c| {
             let [u, v] = [0, 1].map(|i| (f64::from(texel(&field, x, y, i)) * 230.0 - 20.0).floor() as i32);
             let tap = |i: usize, j: usize| ACROSS[i] * DOWN[j] * texel(&input, u + i as i32, v + j as i32, c);
-            let block = |n: usize| (0..n * n).map(|k| tap(k % n, k / n)).sum::<f32>();
-            block(4) + block(2) + block(1) + texel(&field, u, v, c) + texel(&input, 0, 0, c)
+            let block = texel(&input, u + 1, v, c) - 2.0 * texel(&input, u, v + 1, c);
+            (0..16).map(|k| tap(k % 4, k / 4)).sum::<f32>() + block + texel(&field, u, v, c) + texel(&input, 0, 0, c)
         });
         assert_close(&output, &wanted, 1e-5, &runner.device);
     }

@@ -12,7 +12,7 @@ const SMOOTH: f32 = 0.1;
 
 pub(super) struct Accumulate<'a> {
     pub shot: Shot,
-    pub weights: &'a [f32],
+    pub weights: &'a [f32; super::layers::COUNT],
     /// To the four nearest samples, and to the nearest one.
     pub mapping: Mapping,
     pub nearest: Mapping,

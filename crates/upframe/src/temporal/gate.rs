@@ -10,7 +10,7 @@ use crate::shot::{Pair, Shot};
 
 pub(super) struct Gate<'a> {
     pub shot: Shot,
-    pub weights: &'a [f32],
+    pub weights: &'a [f32; super::layers::COUNT],
     pub samples: Slot,
     pub innovations: Slot,
     pub trails: Pair,

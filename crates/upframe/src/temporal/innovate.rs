@@ -11,7 +11,7 @@ use crate::shot::Shot;
 
 pub(super) struct Innovate<'a> {
     pub shot: Shot,
-    pub weights: &'a [f32],
+    pub weights: &'a [f32; super::layers::COUNT],
     pub colour: Slot,
     /// The colour has been exposed already.
     pub exposed: bool,

@@ -47,6 +47,7 @@ pub(crate) const PAIRS: usize = 2;
 /// Adds the passes that take the frame's colour, or an exposed one in its place, to the plan's output.
 pub(crate) fn reconstruct<'a>(plan: &mut Plan<'a>, step: Step<'a, '_>, exposed: Option<Slot>) {
     let Step { frame, shot, weights, sharpness } = step;
+    let weights = weights.first_chunk().unwrap();
     let (render, output, alpha) = (shot.now.render, plan.output(), frame.colour().channels() == 4);
     let (colour, exposed) = (exposed.unwrap_or(*frame.colour()), exposed.is_some());
     let (history, trails) = (shot.history(plan, 0), shot.state(plan, 1));
