@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::ops::{BitAnd, BitOr, Not};
 
 use crate::real::operators;
-use crate::{Block, Kernel, Machine, Mapping, Real, Site, Slot, Vector, each};
+use crate::{Block, Dense, Kernel, Machine, Mapping, Real, Site, Slot, Vector, each};
 
 /// The value of the node with this index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -239,11 +239,13 @@ impl Machine for Recorder {
     }
 
     #[inline(never)]
-    fn dense<const I: usize, const O: usize>(&self, weights: &[f32], at: usize, input: Vector<Id, I>) -> Vector<Id, O> {
+    fn dense<const I: usize, const O: usize>(&self, layer: &Dense<I, O>, input: Vector<Id, I>) -> Vector<Id, O> {
+        let at = layer.at;
         let operands = RECORDING.with_borrow_mut(|graph| {
             let end = at + (I + 1) * O;
             graph.weights.resize(graph.weights.len().max(end), 0.0);
-            graph.weights[at..end].copy_from_slice(&weights[at..end]);
+            graph.weights[at..at + O].copy_from_slice(&layer.biases);
+            graph.weights[at + O..end].copy_from_slice(layer.rows.as_flattened());
             graph.operands.extend(input.0);
             (graph.operands.len() - I) as u32
         });

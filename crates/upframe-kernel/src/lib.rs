@@ -38,6 +38,7 @@
 mod any;
 mod copy;
 mod cpu;
+mod dense;
 mod device;
 #[cfg(feature = "wgpu")]
 pub mod gpu;
@@ -53,6 +54,7 @@ pub mod wgsl;
 pub use any::{AnyDevice, DeviceChoice, Pending};
 pub use copy::{CopyPixels, convert};
 pub use cpu::{Cpu, InstructionSet};
+pub use dense::{DENSE_LIMIT, Dense};
 pub use device::{Device, Inputs, Runner};
 pub use machine::{Block, Kernel, Machine, Mapping, Site};
 pub use plan::{Pass, Place, Plan, Precision, Slot};

@@ -2,13 +2,16 @@
 
 use upframe_core::Size;
 
-use crate::{Real, Slot, Vector, each};
+use crate::{Dense, Real, Slot, Vector, each};
 
 /// How far [`Machine::load`] and [`Machine::tap`] may reach, in texels.
 pub(crate) const REACH: i32 = 16;
 
 /// A function that is run for each pixel of the images that it stores to.
 pub trait Kernel: Sync {
+    /// Whether the CPU should take two vectors of pixels at once. That helps a short kernel that mostly waits.
+    const TWICE: bool = false;
+
     /// Computes one pixel. Must be `#[inline(always)]`; see the crate's front page.
     fn run<M: Machine>(&self, m: &M);
 }
@@ -107,23 +110,14 @@ pub trait Machine: Sized {
         true
     }
 
-    /// A layer of a network. `weights[at..]` holds `O` biases, then `O` weights for each input.
+    /// A layer of a network. See [`DENSE_LIMIT`](crate::DENSE_LIMIT).
     #[inline(always)]
     fn dense<const I: usize, const O: usize>(
         &self,
-        weights: &[f32],
-        at: usize,
+        layer: &Dense<I, O>,
         input: Vector<Self::F, I>,
     ) -> Vector<Self::F, O> {
-        // One length check here lets the compiler drop those in the loops.
-        let weights = &weights[at..][..(I + 1) * O];
-        let mut sums: Vector<_, O> = each!(|o| self.constant(weights[o]));
-        for i in 0..I {
-            for o in 0..O {
-                sums[o] = input[i].mul_add(self.constant(weights[(i + 1) * O + o]), sums[o]);
-            }
-        }
-        sums
+        layer.in_floats(self, input)
     }
 
     /// What [`Machine::site`] needs of each machine.

@@ -23,7 +23,7 @@ impl<F: Copy, const N: usize> Vector<F, N> {
     /// What [`each!`] calls.
     #[inline(always)]
     pub fn from_fn(mut element: impl FnMut(usize) -> F) -> Self {
-        const { assert!(N <= 32) };
+        const { assert!(N <= 40) };
         let mut elements = [element(0); N];
         // Written out, because the compiler leaves a loop with a long body rolled, and its indices unknown.
         macro_rules! fill {
@@ -33,7 +33,7 @@ impl<F: Copy, const N: usize> Vector<F, N> {
                 }
             )*};
         }
-        fill!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
+        fill!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39);
         Self(elements)
     }
 

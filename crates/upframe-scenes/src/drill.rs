@@ -1,5 +1,5 @@
 //! Flat scenes that are crowded with what ray-traced ones show too seldom to learn from: highlights smaller than a pixel,
-//! lines that vanish, sprites and belts without motion vectors, sudden changes of light, and noise of every strength.
+//! fences, lines that vanish, sprites and belts without motion vectors, sudden changes of light or picture, and noise of every strength.
 
 use glam::{Vec2, Vec3A, vec2};
 use upframe_core::{Camera, Image, JitterOffset, Size};
@@ -50,6 +50,8 @@ struct Sprite {
     axis: Vec2,
     half: Vec2,
     round: bool,
+    /// The distance after which a line repeats, as a fence.
+    pitch: Option<f32>,
     /// 0 for one that is lit like the wall.
     glow: f32,
     frames: std::ops::Range<f32>,
@@ -59,6 +61,8 @@ struct Sprite {
 pub struct Drill {
     output: Vec2,
     wall: Sheet,
+    /// What the wall shows before some frame, with the same depth and motion.
+    earlier: Option<(f32, Sheet)>,
     /// The spacing, radius and light of the specks on the wall.
     specks: Option<(f32, f32, Vec3A)>,
     sprites: Vec<Sprite>,
@@ -87,7 +91,7 @@ impl Drill {
         let (dice, output, middle) = (&mut Dice::new(seed), Vec2::from(output.to_f32()), middle as f32);
         let wall = Sheet::new(dice, 5.0, 0.88);
         let sprite = |dice: &mut Dice| {
-            let (mut sheet, line) = (Sheet::new(dice, 7.0, 0.6), dice.chance(0.4));
+            let (mut sheet, line) = (Sheet::new(dice, 7.0, 0.5), dice.chance(0.4));
             if line {
                 (sheet.declared, sheet.reactive) = (true, 0.0);
                 sheet.speed = if dice.chance(0.5) { wall.speed } else { sheet.speed * 0.4 };
@@ -97,18 +101,24 @@ impl Drill {
             } else {
                 vec2(dice.range(3.0, 14.0), dice.range(3.0, 14.0))
             };
-            let end = if dice.chance(if line { 0.5 } else { 0.15 }) { middle + dice.spread(4.0) } else { f32::MAX };
+            let pitch = (line && dice.chance(0.3)).then(|| dice.scale(3.0, 14.0));
+            let end = if pitch.is_none() && dice.chance(if line { 0.5 } else { 0.15 }) {
+                middle + dice.spread(4.0)
+            } else {
+                f32::MAX
+            };
             Sprite {
                 centre: output * vec2(dice.unit(), dice.unit()) - sheet.speed * middle,
                 axis: dice.heading(),
                 round: !line && dice.chance(0.5),
-                glow: if dice.chance(0.4) { dice.scale(1.0, 30.0) } else { 0.0 },
+                glow: if pitch.is_none() && dice.chance(0.4) { dice.scale(1.0, 30.0) } else { 0.0 },
                 frames: if dice.chance(0.1) { middle } else { -1.0 }..end,
                 half,
+                pitch,
                 sheet,
             }
         };
-        let sprites = (0..dice.count(0, 5)).map(|_| sprite(dice)).collect();
+        let sprites = (0..dice.count(0, 6)).map(|_| sprite(dice)).collect();
         Self {
             output,
             specks: dice
@@ -126,6 +136,10 @@ impl Drill {
                 if dice.chance(0.5) { dice.range(0.05, 0.4) } else { 0.0 },
             ],
             mirror: dice.chance(0.3).then(|| dice.range(0.0, 0.08)),
+            earlier: dice.chance(0.3).then(|| {
+                let Sheet { speed, declared, reactive, .. } = wall;
+                (middle + dice.spread(4.0), Sheet { speed, declared, reactive, ..Sheet::new(dice, 5.0, 1.0) })
+            }),
             wall,
             sprites,
         }
@@ -147,10 +161,13 @@ impl Drill {
         let shade = 1.0 - darkness * (frequency.dot(p - speed * time).sin() * 6.0).clamp(0.0, 1.0);
         let on_wall = p - self.wall.speed * time * f32::from(self.wall.declared);
         let light = shade * if time >= self.switch.0 && (0.05 * on_wall.x).sin() > 0.0 { self.switch.1 } else { 1.0 };
-        let wall = seen(&self.wall, 0.0, light, 10.0);
+        let sheet = self.earlier.as_ref().filter(|(end, _)| time < *end).map_or(&self.wall, |(_, sheet)| sheet);
+        let wall = seen(sheet, 0.0, light, 10.0);
 
         for (i, sprite) in self.sprites.iter().enumerate().filter(|(_, sprite)| sprite.frames.contains(&time)) {
-            let local = (sprite.axis.rotate(p - sprite.centre - sprite.sheet.speed * time) / sprite.half).abs();
+            let local = sprite.axis.rotate(p - sprite.centre - sprite.sheet.speed * time);
+            let across = sprite.pitch.map_or(local.y, |pitch| local.y.rem_euclid(pitch) - 0.5 * pitch);
+            let local = (local.with_y(across) / sprite.half).abs();
             if if sprite.round { local.length() } else { local.max_element() } < 1.0 {
                 let own = seen(&sprite.sheet, sprite.glow, 1.0, 2.0 + i as f32);
                 // A particle leaves the wall's depth and motion as they are.

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use upframe::{CameraJitter, Image, Size, f16, jitter_phases};
 use upframe_scenes::{Drill, Rendered, Scene};
 
-use crate::Network;
+use crate::student::Network;
 
 enum Source {
     Traced(Box<Scene>),
@@ -17,7 +17,7 @@ enum Source {
 
 pub struct Clip {
     scene: Source,
-    network: Network,
+    noisy: bool,
     pub size: Size,
     /// The frames before this one only fill the history, so that training also meets old histories.
     pub lead_in: usize,
@@ -32,30 +32,29 @@ impl Clip {
     pub fn new(network: Network, number: u64, cache: &Path) -> Result<Self> {
         let mut rng = Rng::with_seed(number);
         // The denoiser looks further around a pixel, and its truth costs far more.
-        let (size, length) = match network {
-            Network::Temporal => (Size::fixed(80, 80), 22),
-            Network::Denoise => (Size::fixed(112, 112), 6),
+        let noisy = network == Network::Denoise;
+        let (size, length) = if noisy { (Size::fixed(112, 112), 6) } else { (Size::fixed(80, 80), 22) };
+        let lead_in = |rng: &mut Rng| match network {
+            Network::Denoise if !number.is_multiple_of(5) => rng.usize(3..19),
+            Network::Quality | Network::Fast if number.is_multiple_of(4) => rng.usize(8..32),
+            _ => 0,
         };
-        let (scene, lead_in) = match network {
-            Network::Temporal => {
-                (lively_scene(&mut rng, size), if number.is_multiple_of(4) { rng.usize(8..32) } else { 0 })
-            }
-            Network::Denoise => {
-                (Scene::random_lit(rng.u64(..), size), if number.is_multiple_of(5) { 0 } else { rng.usize(3..19) })
-            }
+        let (scene, lead_in) = if number % 3 == 2 {
+            // Drills are cheap enough to show very old histories.
+            let lead_in = if !noisy && number % 4 == 1 { rng.usize(40..130) } else { lead_in(&mut rng) };
+            (Source::Flat(Drill::new(rng.u64(..), size, (lead_in + length / 2) as u32)), lead_in)
+        } else {
+            let scene = if noisy { Scene::random_lit(rng.u64(..), size) } else { lively_scene(&mut rng, size) };
+            (Source::Traced(Box::new(scene)), lead_in(&mut rng))
         };
-        let (scene, kind) = match number % 13 {
-            2 | 6 | 11 => (Source::Flat(Drill::new(rng.u64(..), size, (lead_in + length / 2) as u32)), "flat."),
-            _ => (Source::Traced(Box::new(scene)), ""),
-        };
-        let path = cache.join(format!("{network:?}.{number}.{kind}f16"));
+        let path = cache.join(format!("{}.{number}.f16", if noisy { "noisy" } else { "clean" }));
         let halves: Vec<f16> = match fs::read(&path) {
             Ok(bytes) if bytes.len() == length * size.pixels() * 6 => bytemuck::pod_collect_to_vec(&bytes),
             _ => {
-                let truth = |frame: usize| match (&scene, network) {
-                    (Source::Flat(drill), _) => drill.truth(frame as u32, size),
-                    (Source::Traced(scene), Network::Temporal) => scene.truth(frame as u32, size, 16),
-                    (Source::Traced(scene), Network::Denoise) => scene.path_truth(frame as u32, size, 48),
+                let truth = |frame: usize| match &scene {
+                    Source::Flat(drill) => drill.truth(frame as u32, size),
+                    Source::Traced(scene) if noisy => scene.path_truth(frame as u32, size, 48),
+                    Source::Traced(scene) => scene.truth(frame as u32, size, 16),
                 };
                 let values = (lead_in..lead_in + length).flat_map(|frame| truth(frame).into_samples());
                 let halves: Vec<_> = values.map(|value| f16::from_f32(value.min(6e4))).collect();
@@ -68,21 +67,18 @@ impl Clip {
         let level = (halves.iter().map(|half| half.to_f32().sqrt().sqrt()).sum::<f32>() / halves.len() as f32).powi(4);
         // A crop is often darker or brighter than its picture, so the exposure goes only half of the way.
         let gain = (0.25 / level.max(1e-3)).sqrt();
-        let mut clip = Self { scene, network, size, lead_in, truth, frames: Vec::new(), gain };
+        let mut clip = Self { scene, noisy, size, lead_in, truth, frames: Vec::new(), gain };
         clip.film(&mut rng)?;
         Ok(clip)
-    }
-
-    pub fn is_drill(&self) -> bool {
-        matches!(self.scene, Source::Flat(_))
     }
 
     /// Renders its frames anew, at another ratio and with other jitter.
     pub fn film(&mut self, rng: &mut Rng) -> Result<()> {
         let any = 1.0 + 2.0 * rng.f64();
-        let ratios = match self.network {
-            Network::Temporal => [1.0, 1.5, 1.5, 1.72, 1.72, 2.0, 2.0, 2.0, 2.0, 3.0, any, any],
-            Network::Denoise => [1.0, 1.0, 1.0, 1.5, 1.72, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, any],
+        let ratios = if self.noisy {
+            [1.0, 1.0, 1.0, 1.5, 1.72, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, any]
+        } else {
+            [1.0, 1.5, 1.5, 1.72, 1.72, 2.0, 2.0, 2.0, 2.0, 3.0, any, any]
         };
         let render = self.size.scaled(1.0 / ratios[rng.usize(..ratios.len())])?;
         let (first, jittered) = (rng.u64(..64), rng.f32() > 0.13);
@@ -92,13 +88,10 @@ impl Clip {
         let frame = |frame: usize| {
             let jitter =
                 if jittered { CameraJitter::halton(first + frame as u64, phases) } else { CameraJitter::default() };
-            match (&self.scene, self.network) {
-                (Source::Traced(scene), Network::Temporal) => scene.render(frame as u32, render, jitter),
-                (Source::Traced(scene), Network::Denoise) => scene.path_trace(frame as u32, render, jitter, samples),
-                (Source::Flat(drill), Network::Temporal) => drill.render(frame as u32, render, jitter, None),
-                (Source::Flat(drill), Network::Denoise) => {
-                    drill.render(frame as u32, render, jitter, Some(flat_samples))
-                }
+            match &self.scene {
+                Source::Flat(drill) => drill.render(frame as u32, render, jitter, self.noisy.then_some(flat_samples)),
+                Source::Traced(scene) if self.noisy => scene.path_trace(frame as u32, render, jitter, samples),
+                Source::Traced(scene) => scene.render(frame as u32, render, jitter),
             }
         };
         self.frames = (0..self.lead_in + self.truth.len()).map(frame).collect();

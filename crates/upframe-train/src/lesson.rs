@@ -4,9 +4,9 @@ use anyhow::Result;
 use fastrand::Rng;
 use upframe::{BufferKind, Image};
 
-use crate::Student;
 use crate::clip::Clip;
 use crate::loss::{Shown, loss};
+use crate::student::Student;
 
 /// Frames before the first scored one that the gradient still reaches.
 const TRACED_LEAD_IN: usize = 4;
@@ -30,11 +30,9 @@ impl Lesson {
 
     pub fn draw(clips: &[Clip], rng: &mut Rng) -> Self {
         use BufferKind::{LinearDepth, Motion, Roughness, SpecularAlbedo, SpecularHitDistance};
-        // Drills are cheap to make and few are kept, so each comes up about twice as often.
-        let [first, second] = [(); 2].map(|()| rng.usize(..clips.len()));
         Self {
-            clip: if clips[first].is_drill() { first } else { second },
-            cut: (rng.f32() < 0.12).then(|| (rng.usize(2..11), rng.usize(..clips.len()))),
+            clip: rng.usize(..clips.len()),
+            cut: (rng.f32() < 0.15).then(|| (rng.usize(2..11), rng.usize(..clips.len()))),
             shown: (2.0 * rng.f32() - 1.0).exp2(),
             declared: (3.0 * rng.f32() - 1.5).exp2(),
             withheld: match rng.u32(..20) {
@@ -48,8 +46,7 @@ impl Lesson {
 
     /// The loss, and its gradient in each scored frame's values.
     pub fn run(&self, student: &mut Student, weights: &[f32], clips: &[Clip]) -> Result<(f32, Vec<Vec<f32>>)> {
-        student.network_mut().1.copy_from_slice(weights);
-        let (upscaler, first) = (student.upscaler(), &clips[self.clip]);
+        let (upscaler, first) = (student.with(weights), &clips[self.clip]);
         let (mut shown, mut age) = (Vec::new(), 0);
         for t in 0..first.frames.len() {
             let scored = t.checked_sub(first.lead_in);
@@ -90,7 +87,7 @@ impl Lesson {
     /// The loss, and its gradient in the weights.
     pub fn learn(&self, student: &mut Student, weights: &[f32], clips: &[Clip]) -> Result<(f32, Vec<f32>)> {
         let (loss, gradients) = self.run(student, weights, clips)?;
-        let tape = student.upscaler().device_mut();
+        let tape = student.with(weights).device_mut();
         for (back, gradient) in gradients.iter().rev().enumerate() {
             for (texel, rgb) in tape.output_gradient(back).iter_mut().zip(gradient.chunks(3)) {
                 texel[..3].copy_from_slice(rgb);

@@ -5,6 +5,7 @@ use upframe::Layer;
 
 const MOMENTUM: f32 = 0.9;
 const DECAY: f32 = 0.99;
+const HEAVIEST: f32 = 2.0 * upframe_kernel::DENSE_LIMIT - 0.01;
 /// Steps between new eigenbases.
 const REFRESH: u32 = 8;
 
@@ -45,7 +46,10 @@ impl Soap {
             *variance = &*variance * DECAY + rotate(&g).map(|x| x * x) * (1.0 - DECAY);
             let scaled = rotate(momentum).zip_map(variance, |m, v| m / (v.sqrt() + 1e-9));
             let change = &bases[0] * scaled * bases[1].transpose();
-            weights[span].iter_mut().zip(change.iter()).for_each(|(weight, change)| *weight -= rate * change);
+            weights[span]
+                .iter_mut()
+                .zip(change.iter())
+                .for_each(|(weight, change)| *weight = (*weight - rate * change).clamp(-HEAVIEST, HEAVIEST));
 
             covariances[0] = &covariances[0] * DECAY + &g * g.transpose();
             covariances[1] = &covariances[1] * DECAY + g.transpose() * &g;

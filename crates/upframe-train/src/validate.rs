@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use anyhow::Result;
-use upframe::{Image, convert};
+use upframe::{Feature, Image, Upscaler, convert};
 use upframe_io::{FrameFile, Purpose, ReadOptions, Sequence};
 use upframe_scenes::measure;
 
-use crate::{Network, Student};
+use crate::tape::Tape;
 
 /// One line of scores for a folder that holds `frames/` and `truth/`.
-pub fn validate(network: Network, weights: &[f32], folder: &Path) -> Result<String> {
-    let purpose = if network == Network::Denoise { Purpose::Denoise } else { Purpose::Upscale };
+pub fn validate(upscaler: &mut dyn Upscaler<Tape>, folder: &Path) -> Result<String> {
+    let purpose = if upscaler.supports(Feature::RayReconstruction) { Purpose::Denoise } else { Purpose::Upscale };
     let (frames, options) = (Sequence::open(folder.join("frames"))?, ReadOptions { purpose, ..Default::default() });
     let read_truth = |path: &Path| -> Result<Image> {
         let file = FrameFile::read(path, &ReadOptions::default())?;
@@ -21,13 +21,11 @@ pub fn validate(network: Network, weights: &[f32], folder: &Path) -> Result<Stri
     };
     let size = read_truth(&Sequence::open(folder.join("truth"))?.entries()[0].path)?.size();
 
-    let mut student = Student::new(network);
-    student.network_mut().1.copy_from_slice(weights);
     let (mut scores, mut last) = ([const { Vec::new() }; 4], None::<(Image, Image)>);
     for entry in frames.entries() {
         let mut result = Image::new(size, 3)?;
-        student.upscaler().upscale(&FrameFile::read(&entry.path, &options)?.frame(), result.view_mut())?;
-        student.upscaler().device_mut().cut();
+        upscaler.upscale(&FrameFile::read(&entry.path, &options)?.frame(), result.view_mut())?;
+        upscaler.device_mut().cut();
         let path = folder.join("truth").join(entry.path.file_name().unwrap_or_default());
         let now = path.exists().then(|| read_truth(&path)).transpose()?.map(|truth| (result, truth));
         if let Some((result, truth)) = &now {

@@ -38,6 +38,7 @@ mod exposure;
 mod geometry;
 mod network;
 mod pixel;
+mod preset;
 mod recurrent;
 pub mod rewind;
 mod sharpen;
@@ -49,6 +50,7 @@ mod upscaler;
 pub use denoise::{Denoiser, Denoising};
 #[doc(hidden)]
 pub use network::Layer;
+pub use preset::Preset;
 pub use recurrent::Recurrent;
 pub use spatial::Spatial;
 pub use temporal::{Accumulating, Temporal};

@@ -1,6 +1,6 @@
 //! The pieces of the tiny networks that set the filters' gains.
 
-use upframe_kernel::{Machine, Real, Vector, each};
+use upframe_kernel::{DENSE_LIMIT, Dense, Machine, Real, Vector, each};
 
 /// The shape of one layer, for the trainer. Its weights are `outputs` biases, then `outputs` for each input.
 #[derive(Clone, Copy, Debug)]
@@ -24,12 +24,12 @@ impl Layer {
 
 /// A layer of `I` inputs and `O` outputs whose weights start at this index.
 #[derive(Clone, Copy)]
-pub(crate) struct Dense<const I: usize, const O: usize>(pub usize);
+pub(crate) struct Place<const I: usize, const O: usize>(pub usize);
 
-impl<const I: usize, const O: usize> Dense<I, O> {
+impl<const I: usize, const O: usize> Place<I, O> {
     /// The layer whose weights follow this one's.
-    pub const fn then<const J: usize, const P: usize>(self) -> Dense<J, P> {
-        Dense(self.end())
+    pub const fn then<const J: usize, const P: usize>(self) -> Place<J, P> {
+        Place(self.end())
     }
 
     pub const fn end(self) -> usize {
@@ -40,15 +40,19 @@ impl<const I: usize, const O: usize> Dense<I, O> {
         Layer { at: self.0, inputs: I, outputs: O, last }
     }
 
-    #[inline(always)]
-    pub fn linear<M: Machine>(self, m: &M, weights: &[f32], input: Vector<M::F, I>) -> Vector<M::F, O> {
-        m.dense(weights, self.0, input)
+    pub fn load(self, weights: &[f32]) -> Dense<I, O> {
+        Dense::new(weights, self.0)
     }
+}
 
-    #[inline(always)]
-    pub fn rectified<M: Machine>(self, m: &M, weights: &[f32], input: Vector<M::F, I>) -> Vector<M::F, O> {
-        self.linear(m, weights, input).at_least(0.0)
-    }
+/// A layer whose outputs feed another.
+#[inline(always)]
+pub(crate) fn rectified<M: Machine, const I: usize, const O: usize>(
+    m: &M,
+    layer: &Dense<I, O>,
+    input: Vector<M::F, I>,
+) -> Vector<M::F, O> {
+    m.dense(layer, input).within(0.0, DENSE_LIMIT - 0.01)
 }
 
 /// The weights in `before`, then those of a little-endian file.

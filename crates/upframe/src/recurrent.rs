@@ -7,17 +7,19 @@ use upframe_core::{Describe, Feature, Frame, Needs, Result};
 use upframe_kernel::{Cpu, Device, Plan, Runner, Slot};
 
 use crate::network::Layer;
+use crate::preset::Preset;
 use crate::sharpen::check_sharpness;
 use crate::shot::{Past, Shot};
 use crate::upscaler::{Upscaler, bind};
 
 /// What a method plans one frame from.
 #[derive(Clone, Copy)]
-pub struct Step<'a, 'f> {
-    pub(crate) frame: &'f Frame<Slot>,
+pub struct Step<'a> {
+    pub(crate) frame: &'a Frame<Slot>,
     pub(crate) shot: Shot,
     pub(crate) weights: &'a [f32],
     pub(crate) sharpness: f32,
+    pub(crate) preset: Preset,
 }
 
 /// What tells [`Temporal`](crate::Temporal) from [`Denoiser`](crate::Denoiser).
@@ -28,10 +30,10 @@ pub trait Method {
     const FEATURE: Feature;
     const WEIGHTS: &'static [f32];
 
-    fn layers() -> Vec<Layer>;
+    fn layers(preset: Preset) -> Vec<Layer>;
 
     /// Adds the passes that follow [`Shot::begin`].
-    fn plan<'a>(plan: &mut Plan<'a>, step: Step<'a, '_>);
+    fn plan(plan: &mut Plan<'_>, step: Step<'_>);
 }
 
 /// One view's upscaler with its history: a [`Temporal`](crate::Temporal) or a [`Denoiser`](crate::Denoiser).
@@ -42,6 +44,7 @@ pub struct Recurrent<M, D: Device = Cpu> {
     past: Option<Past>,
     weights: Cow<'static, [f32]>,
     sharpness: f32,
+    preset: Preset,
     method: PhantomData<M>,
 }
 
@@ -66,6 +69,7 @@ impl<M: Method, D: Device> Recurrent<M, D> {
             past: None,
             weights: M::WEIGHTS.into(),
             sharpness: 0.0,
+            preset: Preset::default(),
             method: PhantomData,
         }
     }
@@ -82,10 +86,16 @@ impl<M: Method, D: Device> Recurrent<M, D> {
         Ok(())
     }
 
+    /// Sets the preset. [`Upscaler::set_preset`] changes it.
+    #[must_use]
+    pub fn preset(self, preset: Preset) -> Self {
+        Self { preset, ..self }
+    }
+
     /// The layers to train and all the weights, for the trainer.
     #[doc(hidden)]
     pub fn network_mut(&mut self) -> (Vec<Layer>, &mut [f32]) {
-        (M::layers(), self.weights.to_mut())
+        (M::layers(self.preset), self.weights.to_mut())
     }
 }
 
@@ -107,11 +117,15 @@ impl<M: Method, D: Device> Upscaler<D> for Recurrent<M, D> {
         let now = self.runner.run(output, |plan, inputs| {
             let frame = &bind(frame, M::NEEDS, plan, inputs);
             let shot = Shot::begin(plan, frame, self.past);
-            M::plan(plan, Step { frame, shot, weights: &self.weights, sharpness: self.sharpness });
+            M::plan(plan, Step { frame, shot, weights: &self.weights, sharpness: self.sharpness, preset: self.preset });
             shot.now
         })?;
         self.past = Some(now);
         Ok(())
+    }
+
+    fn set_preset(&mut self, preset: Preset) {
+        self.preset = preset;
     }
 
     fn memory(&self) -> usize {

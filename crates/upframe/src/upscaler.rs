@@ -3,6 +3,8 @@
 use upframe_core::{Describe, Feature, Frame, Needs, Result};
 use upframe_kernel::{Cpu, Device, Inputs, Plan, Slot};
 
+use crate::preset::Preset;
+
 /// Turns frames into pictures of the output's size. Each view needs its own, because it holds that view's history.
 ///
 /// `D` is where the images are: [`Cpu`] takes views of memory, and `Gpu` takes wgpu textures.
@@ -20,6 +22,9 @@ pub trait Upscaler<D: Device = Cpu> {
     ///
     /// Alpha is reconstructed when both the colour and the output have it. Otherwise the output's alpha is 1.
     fn upscale(&mut self, frame: &Frame<D::Image<'_>>, output: D::Target<'_>) -> Result<()>;
+
+    /// Changes the preset, and keeps the history. The spatial upscaler and DLSS have no [`Preset`], and ignore it.
+    fn set_preset(&mut self, _preset: Preset) {}
 
     /// Bytes of working memory that it holds.
     fn memory(&self) -> usize;

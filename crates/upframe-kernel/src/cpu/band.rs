@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
-use upframe_core::Size;
+use upframe_core::{SampleType, Size};
 
 use super::ahead::{Ahead, prefetch};
 use super::lanes::{InstructionSet, MAX_LANES};
+use super::outlet::{Outlet, WIDEST};
 use super::ring::Ring;
 use super::sink::Sink;
 use super::span::{Span, Whole};
@@ -16,7 +17,7 @@ use crate::plan::MAX_IMAGES;
 use crate::schedule::{Schedule, Task};
 
 /// Pixels computed before they are written out: few enough that the writes drain while the next are computed.
-const RUN: usize = 128;
+const RUN: usize = 256;
 
 pub(crate) type Sinks<'a> = ArrayVec<Sink<'a>, 16>;
 
@@ -77,7 +78,10 @@ impl Stage<'_> {
             .iter()
             .filter(|pass| sinks.iter().any(|sink| pass.access.writes.contains(&sink.image)));
         let runs_a_step = delivering.map(runs).sum::<usize>().div_ceil(self.schedule.steps as usize).max(1);
-        let (mut ahead, mut span) = (Ahead::default(), Span { rings, wholes: *self.wholes, columns: 0..0, y: 0 });
+        let (mut ahead, mut span) = (
+            Ahead::default(),
+            Span { rings, outlets: [Outlet::CLOSED; MAX_IMAGES], wholes: *self.wholes, columns: 0..0, y: 0 },
+        );
         self.schedule.walk(steps, |task, rows| match task {
             Task::Fetch(image) => {
                 if let Some(view) = &self.wholes[image.index()].view {
@@ -99,15 +103,28 @@ impl Stage<'_> {
         let run = if sinks.is_empty() { width } else { RUN };
         for x in (0..width).step_by(run) {
             let columns = x as i32..(x + run).min(width) as i32;
+            let direct = |sink: &Sink<'_>| sink.is_plain() && columns.len() % WIDEST == 0;
             if !sinks.is_empty() {
                 ahead.advance();
-                sinks.iter().for_each(|sink| prefetch(sink.after(y, &columns)));
+            }
+            for sink in &mut sinks {
+                if direct(sink) {
+                    let halves = sink.layout.sample == SampleType::F16;
+                    // SAFETY: views are aligned, the kernel runs on whole vectors of these columns, and the outlet is
+                    // closed before the sink is used again.
+                    span.outlets[sink.image.index()] = unsafe { Outlet::new(sink.pixels(y, &columns), x, halves) };
+                } else {
+                    prefetch(sink.after(y, &columns));
+                }
             }
             (span.columns, span.y) = (columns.clone(), y);
             pass.kernel.run_span(self.set, span);
             for sink in &mut sinks {
-                let (ring, layout) = (&span.rings[sink.image.index()], &sink.layout.clone());
-                self.set.run(Export { ring, layout, pixels: sink.pixels(y, &columns), y });
+                span.outlets[sink.image.index()] = Outlet::CLOSED;
+                if !direct(sink) {
+                    let (ring, layout) = (&span.rings[sink.image.index()], &sink.layout.clone());
+                    self.set.run(Export { ring, layout, pixels: sink.pixels(y, &columns), y });
+                }
             }
         }
         sinks.iter_mut().for_each(|sink| sink.finish_row(y));

@@ -97,17 +97,7 @@ impl<'a> Halves<'a> {
             Vector(columns).dot(each!(|i| lanes.permute(across[i], lanes.pattern(lanes.load(&own)))))
         });
 
-        for lane in (0..L::LEN).step_by(8) {
-            let ask = |row: usize, further: usize| {
-                self.values
-                    .as_ptr()
-                    .wrapping_add(starts[lane] as usize + row * self.row_stride as usize + further)
-                    .cast()
-            };
-            // The pixels below will want the next row, and those to the right the rest of these.
-            prefetch_line::<false>(ask(4, 0));
-            (0..4).for_each(|row| prefetch_line::<true>(ask(row, 8 * MAX_LANES)));
-        }
+        self.warm::<L, 4>(starts);
         transpose_quads(lanes, groups)
     }
 
@@ -117,20 +107,46 @@ impl<'a> Halves<'a> {
         const { assert!(N <= BORDER + 1) };
         let starts = self.starts(lanes, corner);
         let starts = opaque(&starts.0);
+        self.warm::<L, N>(starts);
+        let texels =
+            |lane: usize, i: usize, j: usize, count: usize| self.from(starts[lane] as usize + 4 * i, j, 4 * count);
         each!(|j| each!(|i| {
-            let texel = |lane: usize| self.from(starts[lane] as usize + 4 * i, j, 4);
             if L::LEN == 1 {
-                return each!(|c| lanes.load_half(&texel(0)[c..]));
+                return each!(|c| lanes.load_half(&texels(0, i, j, 1)[c..]));
             }
+            // A row is read two texels at a time, where a vector holds that many.
+            let count = if N > 1 && L::LEN > 4 { 2 } else { 1 };
+            let (first, pixels) = (i / count * count, L::LEN / 4 / count);
             let groups = each!(|g| {
-                let mut texels = [0_u64; MAX_LANES / 4];
-                for (quad, to) in texels.iter_mut().enumerate().take(L::LEN / 4) {
-                    *to = bytemuck::pod_read_unaligned(bytemuck::cast_slice(texel(4 * quad + g)));
-                }
-                lanes.load_half(bytemuck::cast_slice(&texels))
+                let parts: Vector<_, 2> = each!(|part| {
+                    let mut halves = [f16::ZERO; MAX_LANES];
+                    for pixel in 0..pixels {
+                        let lane = (4 * (part * pixels + pixel) + g) % L::LEN;
+                        halves[4 * count * pixel..][..4 * count].copy_from_slice(texels(lane, first, j, count));
+                    }
+                    lanes.load_half(&halves)
+                });
+                let (left, right) =
+                    if count == 2 { lanes.deinterleave_quads(parts[0], parts[1]) } else { (parts[0], parts[0]) };
+                if i == first { left } else { right }
             });
             transpose_quads(lanes, groups)
         }))
+    }
+
+    /// Asks for what the pixels below will want of the next rows, and those to the right of these.
+    #[inline(always)]
+    fn warm<L: Lanes, const N: usize>(&self, starts: &[u32; MAX_LANES]) {
+        for lane in (0..L::LEN).step_by(if N == 2 { 4 } else { 8 }) {
+            let ask = |row: usize, further: usize| {
+                self.values
+                    .as_ptr()
+                    .wrapping_add(starts[lane] as usize + row * self.row_stride as usize + further)
+                    .cast()
+            };
+            (N..4.max(N + 1)).for_each(|row| prefetch_line::<false>(ask(row, 0)));
+            (0..N).for_each(|row| prefetch_line::<true>(ask(row, 16 * MAX_LANES)));
+        }
     }
 
     /// Where each pixel's block starts in `values`.

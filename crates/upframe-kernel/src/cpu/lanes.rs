@@ -5,8 +5,8 @@ use std::fmt;
 use fearless_simd::Level;
 use half::f16;
 
-use crate::Real;
 use crate::real::Plain;
+use crate::{Dense, Real, Vector};
 
 /// The most lanes of any instruction set.
 pub(crate) const MAX_LANES: usize = 16;
@@ -44,6 +44,15 @@ pub(crate) trait Lanes: Copy {
     fn pattern(self, lanes: Self::F) -> Self::Pattern;
     fn permute(self, value: Self::F, pattern: Self::Pattern) -> Self::F;
     fn any(self, mask: <Self::F as Real>::Mask) -> bool;
+    /// A layer in 16-bit integers, where there are instructions for that.
+    #[inline(always)]
+    fn dense_in_words<const I: usize, const O: usize>(
+        self,
+        _: &Dense<I, O>,
+        _: Vector<Self::F, I>,
+    ) -> Option<Vector<Self::F, O>> {
+        None
+    }
 }
 
 /// Work that is compiled once for each instruction set.

@@ -4,13 +4,16 @@
 
 mod ahead;
 mod band;
+mod extras;
 mod kept;
 mod lanes;
+mod outlet;
 mod ring;
 mod simd;
 mod sink;
 mod span;
 mod transfer;
+mod twice;
 
 use upframe_core::{Describe, Error, Result, View, ViewMut};
 

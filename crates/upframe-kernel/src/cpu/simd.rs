@@ -2,11 +2,12 @@
 
 use fearless_simd::prelude::*;
 use half::f16;
-use half::slice::HalfFloatSliceExt;
 
+use super::extras::Extras;
 use super::lanes::Lanes;
-use crate::Real;
+use crate::dense::{WHOLE_INPUT, WHOLE_WEIGHT, rounded};
 use crate::real::operators;
+use crate::{Dense, Real, Vector, each};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Float<S: Simd>(S::f32s);
@@ -80,129 +81,6 @@ impl<S: Simd> Real for Float<S> {
     fn select(mask: S::mask32s, yes: Self, no: Self) -> Self {
         Self(mask.select(yes.0, no.0))
     }
-}
-
-/// What `fearless_simd` has no portable form of. The defaults serve instruction sets that lack these instructions.
-pub(crate) trait Extras: Simd {
-    #[inline(always)]
-    fn widen_halves(self, from: &[f16]) -> Self::f32s {
-        let bits = Self::u32s::from_fn(
-            self,
-            #[inline(always)]
-            |i| from[i].to_bits().into(),
-        );
-        let (magnitude, sign) = ((bits & 0x7fff) << 13, (bits & 0x8000) << 16);
-        // Rebias the exponent. A subnormal half borrows a leading one, which is then subtracted.
-        let normal = magnitude + (112 << 23);
-        let subnormal = (Self::f32s::from_bits(normal + (1 << 23)) - f32::from_bits(113 << 23)).to_bits();
-        let finite = magnitude.simd_lt(1 << 23).select(subnormal, normal);
-        Self::f32s::from_bits(magnitude.simd_lt(31 << 23).select(finite, magnitude | (255 << 23)) | sign)
-    }
-
-    #[inline(always)]
-    fn narrow_to_halves(self, value: Self::f32s, to: &mut [f16]) {
-        to[..Self::f32s::LEN].convert_from_f32_slice(value.as_slice());
-    }
-
-    #[inline(always)]
-    fn interleave_in_quads(self, a: Self::f32s, b: Self::f32s) -> (Self::f32s, Self::f32s) {
-        a.interleave(b)
-    }
-
-    #[inline(always)]
-    fn deinterleave_quads(self, a: Self::f32s, b: Self::f32s) -> (Self::f32s, Self::f32s) {
-        (a, b)
-    }
-
-    /// Turns lane numbers into what [`Extras::shuffle`] takes: here, the numbers of each lane's four bytes.
-    #[inline(always)]
-    fn shuffle_pattern(self, lanes: Self::u32s) -> Self::u32s {
-        lanes * 0x0404_0404 + 0x0302_0100
-    }
-
-    #[inline(always)]
-    fn shuffle(self, value: Self::f32s, pattern: Self::u32s) -> Self::f32s {
-        value.swizzle_dyn(pattern.to_bytes())
-    }
-}
-
-#[cfg(target_arch = "aarch64")]
-impl Extras for fearless_simd::Neon {}
-
-#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-impl Extras for fearless_simd::WasmSimd128 {}
-
-#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-mod x86 {
-    #[cfg(target_arch = "x86")]
-    use std::arch::x86::*;
-    #[cfg(target_arch = "x86_64")]
-    use std::arch::x86_64::*;
-
-    use fearless_simd::prelude::*;
-    use fearless_simd::{Avx2, Avx512, Sse4_2};
-    use half::f16;
-
-    use super::Extras;
-
-    impl Extras for Sse4_2 {}
-
-    macro_rules! extras {
-        ($set:ident, $lanes:literal, $widen:ident, $narrow:ident, $($pairs:ident($first:expr, $second:expr),)* |$value:ident, $pattern:ident| $shuffle:expr) => {
-            impl Extras for $set {
-                #[inline(always)]
-                fn widen_halves(self, from: &[f16]) -> Self::f32s {
-                    // SAFETY: `self` proves the instruction set, and the slice is as long as the integer vector.
-                    unsafe { $widen(std::ptr::read_unaligned(from[..$lanes].as_ptr().cast())) }.simd_into(self)
-                }
-
-                #[inline(always)]
-                fn narrow_to_halves(self, value: Self::f32s, to: &mut [f16]) {
-                    // SAFETY: `self` proves the instruction set.
-                    let packed = unsafe { $narrow::<_MM_FROUND_TO_NEAREST_INT>(value.into()) };
-                    // SAFETY: any bytes are valid halves, and the sizes agree.
-                    let halves: [f16; $lanes] = unsafe { std::mem::transmute(packed) };
-                    to[..$lanes].copy_from_slice(&halves);
-                }
-
-                $(#[inline(always)]
-                fn $pairs(self, a: Self::f32s, b: Self::f32s) -> (Self::f32s, Self::f32s) {
-                    let (a, b) = (a.into(), b.into());
-                    // SAFETY: `self` proves the instruction set.
-                    unsafe { ($first(a, b).simd_into(self), $second(a, b).simd_into(self)) }
-                })*
-
-                #[inline(always)]
-                fn shuffle_pattern(self, lanes: Self::u32s) -> Self::u32s {
-                    lanes
-                }
-
-                #[inline(always)]
-                fn shuffle(self, $value: Self::f32s, $pattern: Self::u32s) -> Self::f32s {
-                    // SAFETY: `self` proves the instruction set.
-                    unsafe { $shuffle }.simd_into(self)
-                }
-            }
-        };
-    }
-    extras!(
-        Avx2,
-        8,
-        _mm256_cvtph_ps,
-        _mm256_cvtps_ph,
-        interleave_in_quads(_mm256_unpacklo_ps, _mm256_unpackhi_ps),
-        deinterleave_quads(_mm256_permute2f128_ps::<0x20>, _mm256_permute2f128_ps::<0x31>),
-        |v, p| _mm256_permutevar8x32_ps(v.into(), p.into())
-    );
-    extras!(
-        Avx512,
-        16,
-        _mm512_cvtph_ps,
-        _mm512_cvtps_ph,
-        interleave_in_quads(_mm512_unpacklo_ps, _mm512_unpackhi_ps),
-        deinterleave_quads(_mm512_shuffle_f32x4::<0x88>, _mm512_shuffle_f32x4::<0xdd>),
-        |v, p| _mm512_permutexvar_ps(p.into(), v.into())
-    );
 }
 
 #[derive(Clone, Copy)]
@@ -280,5 +158,23 @@ impl<S: Extras> Lanes for Wide<S> {
     #[inline(always)]
     fn any(self, mask: S::mask32s) -> bool {
         mask.any_true()
+    }
+
+    #[inline(always)]
+    fn dense_in_words<const I: usize, const O: usize>(
+        self,
+        layer: &Dense<I, O>,
+        input: Vector<Float<S>, I>,
+    ) -> Option<Vector<Float<S>, O>> {
+        let words: Vector<S::u32s, I> = each!(|i| rounded(input[i], WHOLE_INPUT).0.to_bits());
+        let mut sums: Vector<_, O> = each!(|_| S::i32s::splat(self.0, 0));
+        for i in 0..I.div_ceil(2) {
+            let pair = (words[2 * i] & 0xffff) | words[(2 * i + 1).min(I - 1)] << 16;
+            for o in 0..O {
+                sums[o] =
+                    self.0.add_word_products(sums[o], pair.bitcast(), S::i32s::splat(self.0, layer.pairs[i][o]))?;
+            }
+        }
+        Some(each!(|o| Float(sums[o].to_float()).affine(1.0 / (WHOLE_INPUT * WHOLE_WEIGHT), layer.biases[o])))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use upframe_core::{Layout, ViewMut};
+use upframe_core::{Layout, SampleType, ViewMut};
 
 use super::kept::{self, BORDER};
 use crate::Slot;
@@ -45,6 +45,12 @@ impl<'a> Sink<'a> {
     pub fn pixels(&mut self, y: i32, columns: &Range<i32>) -> &mut [u8] {
         let (start, pixel) = (self.start_of(y), self.pixel_bytes());
         &mut self.bytes[start + (self.border + columns.start as usize) * pixel..][..columns.len() * pixel]
+    }
+
+    /// Whether an [`Outlet`](super::outlet::Outlet) can write it. The caller's half floats must be kept finite.
+    pub fn is_plain(&self) -> bool {
+        let kept = self.border > 0;
+        self.layout.info.channels == 4 && (kept || self.layout.sample == SampleType::F32)
     }
 
     /// As many bytes as follow those pixels, or none at the end.

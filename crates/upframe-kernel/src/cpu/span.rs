@@ -6,10 +6,12 @@ use upframe_core::View;
 
 use super::kept::Halves;
 use super::lanes::{Aligned, InstructionSet, Job, Lanes, MAX_LANES};
+use super::outlet::Outlet;
 use super::ring::Ring;
 use super::transfer::gather;
+use super::twice::Twice;
 use crate::plan::MAX_IMAGES;
-use crate::{Block, Kernel, Machine, Mapping, Real, Site, Slot, Vector, each};
+use crate::{Block, Dense, Kernel, Machine, Mapping, Real, Site, Slot, Vector, each};
 
 /// The ways in which a stage can read an image whole.
 #[derive(Clone, Copy)]
@@ -22,6 +24,7 @@ pub(crate) struct Whole<'a> {
 /// A run of pixels in one row, with the images of its stage.
 pub(crate) struct Span<'a> {
     pub rings: [Ring<'a>; MAX_IMAGES],
+    pub outlets: [Outlet; MAX_IMAGES],
     pub wholes: [Whole<'a>; MAX_IMAGES],
     pub columns: Range<i32>,
     pub y: i32,
@@ -40,21 +43,29 @@ struct Sweep<'a, K>(&'a Span<'a>, &'a K);
 impl<K: Kernel> Job for Sweep<'_, K> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self(Span { rings, wholes, columns, y }, kernel) = self;
+        let Self(Span { rings, outlets, wholes, columns, y }, kernel) = self;
         // Without one aligned value on the stack, the compiler spills vectors across cache lines.
         std::hint::black_box(&Aligned(*y));
         let mut x = columns.start;
         while x < columns.end {
-            kernel.run(&Pixels { lanes, rings, wholes, x, y: *y });
-            x += L::LEN as i32;
+            let (first, step) = (Pixels { lanes, rings, outlets, wholes, x, y: *y }, L::LEN as i32);
+            if const { K::TWICE && L::LEN == MAX_LANES } {
+                kernel.run(&Twice(first, Pixels { x: x + step, ..first }));
+                x += 2 * step;
+            } else {
+                kernel.run(&first);
+                x += step;
+            }
         }
     }
 }
 
 /// One vector's worth of pixels.
+#[derive(Clone, Copy)]
 struct Pixels<'a, L> {
     lanes: L,
     rings: &'a [Ring<'a>; MAX_IMAGES],
+    outlets: &'a [Outlet; MAX_IMAGES],
     wholes: &'a [Whole<'a>; MAX_IMAGES],
     x: i32,
     y: i32,
@@ -138,10 +149,24 @@ impl<L: Lanes> Machine for Pixels<'_, L> {
 
     #[inline(always)]
     fn store<const C: usize>(&self, image: Slot, value: Vector<L::F, C>) {
+        if C == 4 && self.outlets[image.index()].store(self.lanes, self.x, each!(|c| value[c % C])) {
+            return;
+        }
         // Values that the image has no channel for land in its last plane, before the one that belongs there.
         for step in 1..C + 1 {
             self.rings[image.index()].store(self.lanes, C - step, self.x, self.y, value[C - step]);
         }
+    }
+
+    #[inline(always)]
+    fn dense<const I: usize, const O: usize>(&self, layer: &Dense<I, O>, input: Vector<L::F, I>) -> Vector<L::F, O> {
+        // Converting costs more than a small layer saves.
+        if const { I >= 8 && O >= 8 }
+            && let Some(output) = self.lanes.dense_in_words(layer, input)
+        {
+            return output;
+        }
+        layer.in_floats(self, input)
     }
 
     #[inline(always)]

@@ -213,7 +213,7 @@ fn split<L: Lanes, const C: usize>(lanes: L, mut v: Vector<L::F, C>) -> Vector<L
 
 /// The inverse of [`split`].
 #[inline(always)]
-fn join<L: Lanes, const C: usize>(lanes: L, mut v: Vector<L::F, C>) -> Vector<L::F, C> {
+pub(super) fn join<L: Lanes, const C: usize>(lanes: L, mut v: Vector<L::F, C>) -> Vector<L::F, C> {
     if C == 3 {
         return reorder(lanes, v, false);
     }

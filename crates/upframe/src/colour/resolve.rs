@@ -196,6 +196,8 @@ impl Resolve {
 }
 
 impl Kernel for Resolve {
+    const TWICE: bool = true;
+
     #[inline(always)]
     fn run<M: Machine>(&self, m: &M) {
         let options = &self.options;

@@ -1,13 +1,13 @@
 //! Blends the filter's levels with each other and with the last result.
 
-use upframe_kernel::{Kernel, Machine, Real, Slot, Vector, each};
+use upframe_kernel::{Dense, Kernel, Machine, Real, Slot, Vector, each};
 
-use super::layers::{BLEND_FIRST, BLEND_LAST, BLEND_SECOND, LATENT, LEVELS};
-use super::surface::{EMITS, ROUGHNESS, SPECULAR, Surfaces, grey, tone};
-use crate::network::{gate, join, squash};
+use super::layers::{LATENT, LEVELS};
+use super::surface::{ROUGHNESS, SPECULAR, Surfaces, grey, tone};
+use crate::network::{gate, join, rectified, squash};
 
-pub(super) struct Blend<'a> {
-    pub weights: &'a [f32],
+pub(super) struct Blend {
+    pub network: (Dense<{ LATENT + 18 }, 24>, Dense<24, 16>, Dense<16, { LEVELS + 4 }>),
     pub surfaces: Surfaces,
     /// The running mean, then each level.
     pub levels: [Slot; LEVELS + 1],
@@ -22,10 +22,17 @@ pub(super) struct Blend<'a> {
     pub to: Slot,
 }
 
-impl Kernel for Blend<'_> {
+/// How much two lights differ in colour, whatever their strength.
+#[inline(always)]
+fn tint<F: Real>(a: Vector<F, 3>, b: Vector<F, 3>) -> F {
+    let (grey_a, grey_b) = (grey(a) + 0.01, grey(b) + 0.01);
+    squash((a.scale(grey_b) - b.scale(grey_a)).abs().sum(), grey_a * grey_b * 0.3)
+}
+
+impl Kernel for Blend {
     #[inline(always)]
     fn run<M: Machine>(&self, m: &M) {
-        let Surfaces { light, shape, material, .. } = self.surfaces;
+        let Surfaces { light, albedo, shape, material } = self.surfaces;
         let (now, material) = (m.load::<3>(light, 0, 0), m.load::<4>(material, 0, 0));
         let (last, age, evidence) =
             (m.load::<4>(self.result, 0, 0), m.load::<4>(self.mean, 0, 0)[3], m.load::<4>(self.evidence, 0, 0));
@@ -48,10 +55,12 @@ impl Kernel for Blend<'_> {
             last[3],
             squash(material[ROUGHNESS], m.constant(0.2)),
             material[SPECULAR],
-            material[EMITS],
+            squash(grey(m.load(albedo, 0, 0)), m.constant(0.2)),
+            tint(levels[1], levels[3]),
+            tint(last.head(), levels[2]),
         ]);
-        let hidden = BLEND_FIRST.rectified(m, self.weights, join(features, m.load::<LATENT>(self.latent, 0, 0)));
-        let out = BLEND_LAST.linear(m, self.weights, BLEND_SECOND.rectified(m, self.weights, hidden));
+        let hidden = rectified(m, &self.network.0, join(features, m.load::<LATENT>(self.latent, 0, 0)));
+        let out = m.dense(&self.network.2, rectified(m, &self.network.1, hidden));
 
         let mut result = levels[LEVELS];
         for i in 0..LEVELS {

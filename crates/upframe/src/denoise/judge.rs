@@ -1,11 +1,11 @@
 //! Decides how much of its past each pixel keeps, and adds the new sample to the running mean.
 
-use upframe_kernel::{Kernel, Machine, Real, Slot, Vector, each};
+use upframe_kernel::{Dense, Kernel, Machine, Real, Slot, Vector, each};
 
-use super::layers::{JUDGE_FIRST, JUDGE_LAST, JUDGE_SECOND, LATENT};
+use super::layers::LATENT;
 use super::surface::{BEHIND, EMITS, ROUGHNESS, SPECULAR, Surfaces, grey, tone};
 use super::tally;
-use crate::network::{gate, squash};
+use crate::network::{gate, rectified, squash};
 
 /// The most frames in a running mean.
 const LONGEST: f32 = 40.0;
@@ -28,8 +28,8 @@ impl<const C: usize> Kernel for Average<C> {
     }
 }
 
-pub(super) struct Judge<'a> {
-    pub weights: &'a [f32],
+pub(super) struct Judge {
+    pub network: (Dense<22, 32>, Dense<32, 24>, Dense<24, { LATENT + 3 }>),
     pub surfaces: Surfaces,
     /// See [`super::reproject::Reproject`].
     pub geometry: Slot,
@@ -46,7 +46,7 @@ pub(super) struct Judge<'a> {
     pub entries: Slot,
 }
 
-impl Kernel for Judge<'_> {
+impl Kernel for Judge {
     #[inline(always)]
     fn run<M: Machine>(&self, m: &M) {
         let (now, material) = (m.load::<3>(self.surfaces.light, 0, 0), m.load::<4>(self.surfaces.material, 0, 0));
@@ -75,12 +75,12 @@ impl Kernel for Judge<'_> {
             squash(material[ROUGHNESS], m.constant(0.2)),
             material[SPECULAR],
             material[BEHIND],
-            material[EMITS],
+            squash(grey(m.load(self.surfaces.albedo, 0, 0)), m.constant(0.2)),
             squash(m.load::<2>(self.geometry, 0, 0).abs().sum(), m.constant(1.5)),
             m.uniform(self.knows_gloss.into()),
         ]);
-        let hidden = JUDGE_SECOND.rectified(m, self.weights, JUDGE_FIRST.rectified(m, self.weights, features));
-        let out = JUDGE_LAST.linear(m, self.weights, hidden);
+        let hidden = rectified(m, &self.network.1, rectified(m, &self.network.0, features));
+        let out = m.dense(&self.network.2, hidden);
 
         m.store(self.entries, tally::entry(grey(now), grey(result.head()), wide[1], material[EMITS]));
         let count = (mean[3] * gate(out[0] + 1.2)).at_most(LONGEST - 1.0) + 1.0;

@@ -1,6 +1,6 @@
 //! The shape of the denoiser's networks, and their trained weights. They follow the temporal upscaler's.
 
-use crate::network::{Dense, Layer, weights};
+use crate::network::{Layer, Place, weights};
 use crate::temporal::layers as temporal;
 
 /// Levels of the spatial filter. Each reaches twice as far as the last.
@@ -9,17 +9,17 @@ pub(super) const LEVELS: usize = 4;
 pub(super) const LATENT: usize = 4;
 
 /// How much history a pixel keeps.
-pub(super) const JUDGE_FIRST: Dense<22, 24> = Dense(temporal::COUNT);
-pub(super) const JUDGE_SECOND: Dense<24, 16> = JUDGE_FIRST.then();
-pub(super) const JUDGE_LAST: Dense<16, { LATENT + 3 }> = JUDGE_SECOND.then();
+pub(super) const JUDGE_FIRST: Place<22, 32> = Place(temporal::COUNT);
+pub(super) const JUDGE_SECOND: Place<32, 24> = JUDGE_FIRST.then();
+pub(super) const JUDGE_LAST: Place<24, { LATENT + 3 }> = JUDGE_SECOND.then();
 /// How much of each level it shows.
-pub(super) const BLEND_FIRST: Dense<{ LATENT + 16 }, 16> = JUDGE_LAST.then();
-pub(super) const BLEND_SECOND: Dense<16, 16> = BLEND_FIRST.then();
-pub(super) const BLEND_LAST: Dense<16, { LEVELS + 4 }> = BLEND_SECOND.then();
+pub(super) const BLEND_FIRST: Place<{ LATENT + 18 }, 24> = JUDGE_LAST.then();
+pub(super) const BLEND_SECOND: Place<24, 16> = BLEND_FIRST.then();
+pub(super) const BLEND_LAST: Place<16, { LEVELS + 4 }> = BLEND_SECOND.then();
 
 /// How sharply a level stops at each kind of edge.
-pub(super) const fn stops(level: usize) -> Dense<LATENT, 6> {
-    Dense(BLEND_LAST.end() + level * Dense::<LATENT, 6>(0).end())
+pub(super) const fn stops(level: usize) -> Place<LATENT, 6> {
+    Place(BLEND_LAST.end() + level * Place::<LATENT, 6>(0).end())
 }
 
 const OWN: [Layer; 6] = [

@@ -16,11 +16,13 @@ use upframe_kernel::{Cpu, Plan, Precision, Slot};
 use self::blend::Blend;
 use self::compose::Compose;
 use self::judge::{Average, Judge};
+use self::layers::{BLEND_FIRST, BLEND_LAST, BLEND_SECOND, JUDGE_FIRST, JUDGE_LAST, JUDGE_SECOND};
 use self::reproject::{Reflection, Reproject};
 use self::smooth::Smooth;
 use self::tally::Tally;
 use crate::geometry::{Motion, Parallax};
 use crate::network::Layer;
+use crate::preset::Preset;
 use crate::recurrent::{Method, Recurrent, Step};
 use crate::shot::Shot;
 use crate::temporal;
@@ -58,11 +60,11 @@ impl Method for Denoising {
     const FEATURE: Feature = Feature::RayReconstruction;
     const WEIGHTS: &'static [f32] = &layers::WEIGHTS;
 
-    fn layers() -> Vec<Layer> {
+    fn layers(_: Preset) -> Vec<Layer> {
         layers::layers()
     }
 
-    fn plan<'a>(plan: &mut Plan<'a>, step: Step<'a, '_>) {
+    fn plan(plan: &mut Plan<'_>, step: Step<'_>) {
         let Step { frame, shot, weights, .. } = step;
         let (geometry, colour) = denoise(plan, frame, &shot, weights);
         temporal::reconstruct(plan, Step { shot: Shot { geometry, ..shot }, ..step }, Some(colour));
@@ -70,7 +72,7 @@ impl Method for Denoising {
 }
 
 /// Returns the geometry with the reflections' motion, and the exposed, denoised colour.
-fn denoise<'a>(plan: &mut Plan<'a>, frame: &Frame<Slot>, shot: &Shot, weights: &'a [f32]) -> (Slot, Slot) {
+fn denoise(plan: &mut Plan<'_>, frame: &Frame<Slot>, shot: &Shot, weights: &[f32]) -> (Slot, Slot) {
     let (get, render) = (|kind| frame.get(kind).copied(), shot.now.render);
     let local = |plan: &mut Plan<'_>| plan.local(render, 4, Precision::Half);
     let [shapes, means, results, sums] = [0, 1, 2, 3].map(|i| shot.state(plan, temporal::PAIRS + i));
@@ -90,7 +92,7 @@ fn denoise<'a>(plan: &mut Plan<'a>, frame: &Frame<Slot>, shot: &Shot, weights: &
 
     let levels = [(); layers::LEVELS + 1].map(|()| local(plan));
     plan.pass(Judge {
-        weights,
+        network: (JUDGE_FIRST.load(weights), JUDGE_SECOND.load(weights), JUDGE_LAST.load(weights)),
         surfaces,
         geometry,
         mean,
@@ -107,13 +109,20 @@ fn denoise<'a>(plan: &mut Plan<'a>, frame: &Frame<Slot>, shot: &Shot, weights: &
         plan.pass(Average::<2> { from: std::mem::replace(&mut entries, to), to, step });
     }
     for level in 0..layers::LEVELS {
-        plan.pass(Smooth { weights, surfaces, latent, level, from: levels[level], to: levels[level + 1] });
+        plan.pass(Smooth {
+            stops: layers::stops(level).load(weights),
+            surfaces,
+            latent,
+            level,
+            from: levels[level],
+            to: levels[level + 1],
+        });
     }
 
     let (filtered, to) = (plan.local(render, 3, Precision::Half), plan.local(render, 4, Precision::Float));
     let (next_result, next_shape) = (results.next, shapes.next);
     plan.pass(Blend {
-        weights,
+        network: (BLEND_FIRST.load(weights), BLEND_SECOND.load(weights), BLEND_LAST.load(weights)),
         surfaces,
         levels,
         latent,

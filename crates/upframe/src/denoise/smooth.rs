@@ -1,13 +1,13 @@
 //! One level of the edge-stopping à-trous filter (Dammertz et al. 2010; Schied et al. 2017).
 
-use upframe_kernel::{Kernel, Machine, Real, Slot, Vector, each};
+use upframe_kernel::{Dense, Kernel, Machine, Real, Slot, Vector, each};
 
-use super::layers::{LATENT, stops};
+use super::layers::LATENT;
 use super::surface::Surfaces;
 use crate::pixel::AROUND;
 
-pub(super) struct Smooth<'a> {
-    pub weights: &'a [f32],
+pub(super) struct Smooth {
+    pub stops: Dense<LATENT, 6>,
     pub surfaces: Surfaces,
     pub latent: Slot,
     pub level: usize,
@@ -15,13 +15,13 @@ pub(super) struct Smooth<'a> {
     pub to: Slot,
 }
 
-impl Kernel for Smooth<'_> {
+impl Kernel for Smooth {
     #[inline(always)]
     fn run<M: Machine>(&self, m: &M) {
         let (Surfaces { shape, material, .. }, step) = (self.surfaces, 1 << self.level);
         let (centre, own, stuff) =
             (m.load::<4>(self.from, 0, 0), m.load::<4>(shape, 0, 0), m.load::<4>(material, 0, 0));
-        let set = stops(self.level).linear(m, self.weights, m.load::<LATENT>(self.latent, 0, 0)) + 1.0;
+        let set = m.dense(&self.stops, m.load::<LATENT>(self.latent, 0, 0)) + 1.0;
         let [by_tone, by_normal, by_depth, by_reflection, by_material, reach] = (set * set).0;
         let slopes: Vector<_, 2> = each!(|axis| {
             let (dx, dy) = (1 - axis as i32, axis as i32);

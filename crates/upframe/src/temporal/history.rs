@@ -23,30 +23,45 @@ pub(crate) fn expand<F: Real>(value: F) -> F {
     halfway * (halfway + 2.0)
 }
 
-/// Reads the last frame's history at `whole + part`, among its texels, and brings it to this frame's exposure.
-///
-/// The filter is linear interpolation plus the two second differences. With both numbers of `shape` at ¼ it is
-/// Catmull-Rom's; the first sharpens, and the second sets the phase of fine detail.
+/// Reads a history at `whole + part` among its texels, and also gives the two rows of two that lie around that place.
 #[inline(always)]
-pub(super) fn read<M: Machine>(
+pub(super) fn bilinear<M: Machine>(
     m: &M,
     history: Slot,
-    exposure: Slot,
     whole: Vector<M::F, 2>,
     part: Vector<M::F, 2>,
-    shape: Vector<M::F, 2>,
-) -> Vector<M::F, 4> {
+) -> (Vector<M::F, 4>, [Vector<Vector<M::F, 4>, 2>; 2]) {
     let floor = each!(|i| part[i].floor());
-    let weights: Vector<_, 2> = each!(|i| {
-        let t = part[i] - floor[i];
-        let bulge = t * t.complement();
-        let lean = t.affine(-2.0, 1.0) * shape[1];
-        let (left, right) = (bulge * (shape[0] + lean), bulge * (shape[0] - lean));
-        let two = t.constant(2.0);
-        Vector([-left, left.mul_add(two, t.complement() - right), right.mul_add(two, t - left), -right])
-    });
-    let mut value = m.resample(history, whole + floor - 1.0, weights[0], weights[1]);
+    let ([x, y], rows) = ((part - floor).0, m.block::<2>(history, whole + floor).0);
+    (rows[0][0].mix(rows[0][1], x).mix(rows[1][0].mix(rows[1][1], x), y), rows)
+}
 
+/// Reads 4 × 4 texels of a history, `motion` from this pixel.
+///
+/// The filter is linear interpolation plus the two second differences. With `sharpness` and `phase` at ¼ it is
+/// Catmull-Rom's; the second sets the phase of fine detail. `blur` acts at a texel's centre too, and may be negative.
+#[inline(always)]
+pub(super) fn cubic<M: Machine>(
+    m: &M,
+    history: Slot,
+    motion: Vector<M::F, 2>,
+    sharpness: M::F,
+    phase: M::F,
+    blur: M::F,
+) -> Vector<M::F, 4> {
+    let floor = each!(|i| motion[i].floor());
+    let weights: Vector<_, 2> = each!(|i| {
+        let t = motion[i] - floor[i];
+        let (rest, lean, two) = (t.complement(), t.affine(-2.0, 1.0) * phase, t.constant(2.0));
+        let (left, right) = (rest * (-t).mul_add(sharpness + lean, blur), t * (-rest).mul_add(sharpness - lean, blur));
+        Vector([left, (-left).mul_add(two, rest + right), (-right).mul_add(two, t + left), right])
+    });
+    m.resample(history, m.position() + floor - 1.0, weights[0], weights[1])
+}
+
+/// Brings what was read of the last frame's history to this frame's exposure.
+#[inline(always)]
+pub(super) fn carried<M: Machine>(m: &M, exposure: Slot, mut value: Vector<M::F, 4>) -> Vector<M::F, 4> {
     let carry = m.first::<2>(exposure)[CARRY];
     let changed = carry.below(1.0) | carry.above(1.0);
     if m.any(changed) {

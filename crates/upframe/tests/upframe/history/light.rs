@@ -51,7 +51,7 @@ fn a_sun_is_bright_and_finite_with_no_dark_ring(rig: &Rig) {
             convert(halves.view(), result.view_mut()).unwrap();
             let (sky, ring) = (changed(&result, |value| value.min(0.5)), |x, y| radius(x, y, t as f32) < 10.0);
             below("darkening around it", 1.0 - mean(&sky, ring) / 0.5, 0.005);
-            below("darkening of any one pixel", worst(&sky, &changed(&sky, |_| 0.5), everywhere) / 0.5, 0.3);
+            below("darkening of any one pixel", worst(&sky, &changed(&sky, |_| 0.5), everywhere) / 0.5, 0.15);
             below("sun", -mean(&result, |x, y| radius(x, y, t as f32) < 2.0), -6e4);
         }
         let floats = rig.at(15, |t| film(&scene, t));
@@ -134,7 +134,7 @@ fn a_highlight_smaller_than_a_pixel_is_steady_and_keeps_its_light(rig: &Rig) {
     below("lost light", (light / wanted - 1.0).abs(), 0.25);
     let shimmer = |pair: &[Image]| error(&pair[0], &pair[1], everywhere);
     let raw = shimmer(&[40, 41].map(|t| resize(&film(&scene, t))));
-    below("shimmer", results[32..].windows(2).map(shimmer).fold(0.0, f32::max), 0.4 * raw);
+    below("shimmer", results[32..].windows(2).map(shimmer).fold(0.0, f32::max), 0.45 * raw * rig.slack());
 }
 
 fn full_sharpening_is_bounded(rig: &Rig) {

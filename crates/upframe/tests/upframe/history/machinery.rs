@@ -1,8 +1,8 @@
 //! The back ends agree, and a running upscaler needs nothing new.
 
 use upframe::{
-    AnyDevice, CameraJitter, Cpu, Denoiser, Device, Image, InstructionSet, Result, Size, Spatial, Temporal, Upscaler,
-    View, ViewMut,
+    AnyDevice, CameraJitter, Cpu, Denoiser, Device, Image, InstructionSet, Preset, Result, Size, Spatial, Temporal,
+    Upscaler, View, ViewMut,
 };
 use upframe_kernel::Plan;
 use upframe_kernel::graph::{Graph, Node};
@@ -25,8 +25,8 @@ fn picture(rig: &Rig, render: Size, size: Size) -> Image {
 /// The root mean square difference from the reference. History is kept in half floats, whose step is 5e-4 at 1.
 fn against_the_reference(device: &AnyDevice, tolerance: f32) {
     let (render, size, plain) = (Size::fixed(53, 37), Size::fixed(91, 64), reference());
-    for (rig, plain) in [(Rig::temporal(device), Rig::temporal(&plain)), (Rig::denoiser(device), Rig::denoiser(&plain))]
-    {
+    for make in [Rig::temporal, Rig::fast, Rig::denoiser] {
+        let (rig, plain) = (make(device), make(&plain));
         below(
             &device.to_string(),
             error(&picture(&rig, render, size), &picture(&plain, render, size), everywhere),
@@ -52,11 +52,21 @@ fn the_gpu_is_close_to_the_reference() {
 fn any_number_of_threads_gives_the_same_bytes() {
     let [one, several @ ..] = [1, 2, 5].map(|threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            [Rig::temporal(&cpu()), Rig::denoiser(&cpu())]
+            [Rig::temporal(&cpu()), Rig::fast(&cpu()), Rig::denoiser(&cpu())]
                 .map(|rig| picture(&rig, Size::fixed(50, 270), Size::fixed(90, 480)))
         })
     });
     assert!(several.iter().all(|pictures| *pictures == one));
+}
+
+#[test]
+fn a_change_of_preset_keeps_the_history() {
+    let (scene, device) = (sliding([0.0; 2]), cpu());
+    let (mut run, wanted) = (Rig::temporal(&device).start(), truth(&scene, 0));
+    (0..16).for_each(|t| _ = run.next(&film(&scene, t)));
+    run.0.set_preset(Preset::Fast);
+    let fresh = error(&Rig::fast(&device).start().next(&film(&scene, 16)), &wanted, everywhere);
+    below("against a new history", error(&run.next(&film(&scene, 16)), &wanted, everywhere), 0.6 * fresh);
 }
 
 #[test]
@@ -130,7 +140,8 @@ impl Device for Validator {
 #[test]
 fn every_kernel_is_valid_wgsl() {
     let (frame, mut output) = (rendered(0, RENDER, true), Image::<u8>::new(OUTPUT, 4).unwrap());
-    let upscalers: [Box<dyn Upscaler<Validator>>; 3] = [
+    let upscalers: [Box<dyn Upscaler<Validator>>; 4] = [
+        Box::new(Temporal::on(Validator::default()).preset(Preset::Fast)),
         Box::new(Temporal::on(Validator::default()).sharpness(0.5).unwrap()),
         Box::new(Denoiser::on(Validator::default())),
         Box::new(Spatial::on(Validator::default()).sharpness(0.5).unwrap()),

@@ -1,4 +1,4 @@
-//! What breaks other temporal upscalers and denoisers, on both of ours and on both back ends.
+//! What breaks other temporal upscalers and denoisers, on each of ours and on both back ends.
 
 mod buffers;
 mod conventions;
@@ -20,11 +20,15 @@ macro_rules! on_every_rig {
                 super::$name(&Rig::temporal(device));
             }
 
+            fn fast(device: &AnyDevice) {
+                super::$name(&Rig::fast(device));
+            }
+
             fn denoiser(device: &AnyDevice) {
                 super::$name(&Rig::denoiser(device));
             }
 
-            crate::devices::on_both_back_ends!(temporal, denoiser);
+            crate::devices::on_both_back_ends!(temporal, fast, denoiser);
         }
     )*};
 }

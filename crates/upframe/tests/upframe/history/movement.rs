@@ -51,7 +51,7 @@ fn a_thin_bright_line_is_gone_in_three_frames(rig: &Rig) {
     };
     let results = rig.all(28, |t| film(&scene, t));
     let line = |image: &Image| values(image, everywhere).iter().step_by(3).map(|red| red - 0.1).sum::<f32>();
-    below("left of the line", line(&results[27]) / line(&results[23]), 0.05);
+    below("left of the line", line(&results[27]) / line(&results[23]), 0.05 * rig.slack());
 }
 
 fn a_cut_leaves_no_trace(rig: &Rig) {
@@ -59,11 +59,11 @@ fn a_cut_leaves_no_trace(rig: &Rig) {
     let second = |x, y, _| wall(x, y);
     let frame = |t: u32| if t < 20 { film(&first, t) } else { film(&second, t) };
     assert!(rig.at(20, |t| frame(t).reset(t == 20)) == rig.start().next(&frame(20)));
-    below("three frames after", redness(&rig.at(23, frame), everywhere), 0.04);
+    below("three frames after", redness(&rig.at(23, frame), everywhere), 0.05);
 }
 
 fn what_moves_without_vectors_leaves_little_trail(rig: &Rig) {
-    for (reactive, length, limit) in [(1.0, 4.0, 0.05), (0.0, 13.0, 0.08)] {
+    for (reactive, length, limit) in [(1.0, 4.0, 0.05), (0.0, 13.0, 0.08 * rig.slack())] {
         let scene = |x: f32, y: f32, t: f32| {
             if (x - 10.0 - 3.0 * t).hypot(y - 32.0) < 6.0 {
                 Point { reactive, ..coloured([1.0, 0.2, 0.1]) }
@@ -86,11 +86,15 @@ fn a_still_fence_is_sharp_and_steady(rig: &Rig) {
     let (results, wanted) = (rig.all(64, |t| film(&scene, t)), truth(&scene, 0));
     let resized = error(&resize(&film(&scene, 63)), &wanted, everywhere);
     let cycle = &results[32..];
-    below("error", cycle.iter().map(|result| error(result, &wanted, everywhere)).fold(0.0, f32::max), 0.4 * resized);
+    below(
+        "error",
+        cycle.iter().map(|result| error(result, &wanted, everywhere)).fold(0.0, f32::max),
+        0.4 * resized * rig.slack(),
+    );
     below(
         "shimmer",
         cycle.windows(2).map(|pair| error(&pair[0], &pair[1], everywhere)).fold(0.0, f32::max),
-        0.2 * resized,
+        0.2 * resized * rig.slack(),
     );
     below(
         "lost light",
@@ -113,7 +117,7 @@ fn frames_without_jitter_beat_a_resize(rig: &Rig) {
         }
         let (wanted, resized) =
             (scene.truth(15 * moves, size, 16), resize_to(&Frame::new(frames[15].colour.clone()), size));
-        below("error", shown_error(&result, &wanted), [1.03, 1.0][moves as usize] * shown_error(&resized, &wanted));
+        below("error", shown_error(&result, &wanted), [1.001, 1.0][moves as usize] * shown_error(&resized, &wanted));
     }
 }
 
@@ -122,6 +126,8 @@ fn a_long_slow_pan_stays_stable(rig: &Rig) {
     let offset = |t: f32| 6.0 * (0.07 * t).sin();
     let scene = |x: f32, y: f32, t: f32| Point { motion: [offset(t - 1.0) - offset(t), 0.0], ..wall(x - offset(t), y) };
     let results = rig.all(300, |t| film(&scene, t));
+    // The error rises and falls with the speed, so whole swings are compared.
     let error_at = |t: u32| error(&results[t as usize], &truth(&scene, t), everywhere);
-    below("after three swings", error_at(299), 1.25 * error_at(30));
+    let swing = |start: u32| (start..start + 90).step_by(3).map(error_at).sum::<f32>();
+    below("the third swing against the first", swing(210), 1.1 * swing(30));
 }

@@ -1,7 +1,8 @@
 //! A renderer of flat scenes that are given as functions, and measures of what comes out.
 
 use upframe::{
-    AnyDevice, BufferKind, CameraJitter, Denoiser, Frame, FrameSettings, Image, Size, Temporal, Upscaler, jitter_phases,
+    AnyDevice, BufferKind, CameraJitter, Denoiser, Frame, FrameSettings, Image, Preset, Size, Temporal, Upscaler,
+    jitter_phases,
 };
 
 pub const OUTPUT: Size = Size::fixed(96, 64);
@@ -153,17 +154,27 @@ pub fn below(what: &str, found: f32, limit: f32) {
 pub struct Rig<'a> {
     device: &'a AnyDevice,
     pub denoises: bool,
+    preset: Preset,
 }
 
 pub struct Run(pub Box<dyn Upscaler<AnyDevice>>);
 
 impl<'a> Rig<'a> {
     pub fn temporal(device: &'a AnyDevice) -> Self {
-        Self { device, denoises: false }
+        Self { device, denoises: false, preset: Preset::Quality }
+    }
+
+    pub fn fast(device: &'a AnyDevice) -> Self {
+        Self { preset: Preset::Fast, ..Self::temporal(device) }
     }
 
     pub fn denoiser(device: &'a AnyDevice) -> Self {
-        Self { device, denoises: true }
+        Self { denoises: true, ..Self::temporal(device) }
+    }
+
+    /// The factor on a limit of sharpness, steadiness or fading, which the fast preset gives up some of.
+    pub fn slack(&self) -> f32 {
+        if self.preset == Preset::Fast { 1.5 } else { 1.0 }
     }
 
     pub fn start(&self) -> Run {
@@ -174,7 +185,7 @@ impl<'a> Rig<'a> {
         Run(if self.denoises {
             Box::new(Denoiser::on(self.device.share()).sharpness(sharpness).unwrap())
         } else {
-            Box::new(Temporal::on(self.device.share()).sharpness(sharpness).unwrap())
+            Box::new(Temporal::on(self.device.share()).preset(self.preset).sharpness(sharpness).unwrap())
         })
     }
 
