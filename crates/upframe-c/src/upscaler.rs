@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use upframe::{AnyDevice, Denoiser, DeviceChoice, Result, Spatial, Temporal, Upscaler};
+use upframe::{AnyDevice, Denoiser, DeviceChoice, Preset, Result, Spatial, Temporal, Upscaler};
 
 use crate::boundary::{call, choose, create, destroy, enter, put};
 use crate::{UpframeFrame, UpframeImage, UpframeStatus, frame, image};
@@ -16,6 +16,15 @@ pub enum UpframeDevice {
     Cpu,
     /// The best GPU, even one that is emulated in software.
     Gpu,
+}
+
+/// How much work the temporal upscaler does, and the denoiser after it has denoised.
+#[repr(C)]
+pub enum UpframePreset {
+    /// The best picture, and the default.
+    Quality,
+    /// Upscales in about half the time, for a softer picture in motion.
+    Fast,
 }
 
 type Boxed = Box<dyn Upscaler<AnyDevice> + Send>;
@@ -68,6 +77,16 @@ pub unsafe extern "C" fn upframe_denoiser_new(
 ) -> UpframeStatus {
     // SAFETY: the crate's contract.
     unsafe { create("upscaler", upscaler, || Denoiser::on(open(device)?).sharpness(sharpness).map(handle)) }
+}
+
+/// Changes to an `UpframePreset`, and keeps the history. The spatial upscaler ignores it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn upframe_upscaler_set_preset(upscaler: *mut UpframeUpscaler, preset: u32) -> UpframeStatus {
+    // SAFETY: the crate's contract.
+    call(|| unsafe {
+        enter("upscaler", upscaler)?.set_preset(choose("preset", preset, &Preset::ALL)?);
+        Ok(())
+    })
 }
 
 /// Checks `frame` and reconstructs it into `output`. A frame that is refused changes nothing.

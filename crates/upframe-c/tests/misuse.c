@@ -62,6 +62,8 @@ static void upscaling(UpframeImage colour, UpframeImage output) {
     upframe_upscaler_free(NULL);
 
     WORKS(upframe_denoiser_new(UPFRAME_DEVICE_CPU, 0, &upscaler));
+    REFUSED(upframe_upscaler_set_preset(upscaler, 2), "preset");
+    REFUSED(upframe_upscaler_set_preset(NULL, UPFRAME_PRESET_FAST), "upscaler");
     UpframeFrame frame = {.struct_size = sizeof frame};
     REFUSED(upframe_upscale(upscaler, &frame, &output), "input colour: found a null pointer");
     frame.colour = &colour;

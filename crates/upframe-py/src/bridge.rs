@@ -9,7 +9,7 @@ use upframe::colour::{self, Options, WhiteSource};
 use upframe::{AnyDevice, Error};
 
 use crate::array::{Array, Form, as_array};
-use crate::convert::{choice, exception, keywords, open, value, wrong_type};
+use crate::convert::{choice, exception, invalid, keywords, open, value, wrong_type};
 use crate::frame::Arrays;
 use crate::threads::detached;
 
@@ -72,21 +72,22 @@ impl Bridge {
             return Err(wrong_type("model", model.get_type().name()?, "a callable"));
         }
         let arrays = Arrays::read(colour, frame)?;
-        let (out, proxy) = (output(out, &arrays)?, self.proxy(colour.py(), &arrays, None)?);
+        let (out, proxy) = (output(out, &arrays)?, self.proxy(colour.py(), &arrays, None, None)?);
         // The model gets a copy, because it may work in place.
         let answer = model.call1((proxy.object().call_method0("copy")?,))?;
         self.finish(&arrays, &proxy, &answer, out)
     }
 
     /// The picture that the model is to see: (height, width, 3) sRGB codes at the model scale, float32 by default.
-    #[pyo3(signature = (colour, *, dtype = None, **frame))]
+    #[pyo3(signature = (colour, *, dtype = None, out = None, **frame))]
     fn encode<'py>(
         &self,
         colour: &Bound<'py, PyAny>,
         dtype: Option<&Bound<'py, PyAny>>,
+        out: Option<&Bound<'py, PyAny>>,
         frame: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        Ok(self.proxy(colour.py(), &Arrays::read(colour, frame)?, dtype)?.object())
+        Ok(self.proxy(colour.py(), &Arrays::read(colour, frame)?, dtype, out)?.object())
     }
 
     /// The frame with the model's edit. `proxy` is what the model received, and `answer` what it returned.
@@ -128,14 +129,17 @@ impl Bridge {
         py: Python<'py>,
         arrays: &Arrays<'py>,
         dtype: Option<&Bound<'py, PyAny>>,
+        out: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Array<'py>> {
         let frame = arrays.frame()?;
         let size = detached(py, &self.0, |bridge| bridge.options().model_size(frame.colour().layout().info.size))?;
-        let mut proxy = match dtype {
-            Some(dtype) => Array::empty(py, size, 3, dtype)?,
-            None => Array::empty(py, size, 3, "float32")?,
+        let mut proxy = match (dtype, out) {
+            (Some(_), Some(_)) => return Err(invalid("dtype", "one beside out", "only one of the two")),
+            (None, Some(_)) => Array::output(out, size, arrays.0.colour())?,
+            (Some(dtype), None) => Array::empty(py, size, 3, dtype)?,
+            (None, None) => Array::empty(py, size, 3, "float32")?,
         };
-        let target = proxy.view_mut([])?;
+        let target = proxy.view_mut(frame.buffers().map(|(_, view)| *view))?;
         detached(py, &self.0, |bridge| bridge.encode(&frame, target))?;
         Ok(proxy)
     }

@@ -27,9 +27,11 @@ pub(crate) struct Upscaler {
 impl Upscaler {
     fn of(
         size: &Bound<'_, PyAny>,
+        preset: &str,
         method: upframe::Result<impl upframe::Upscaler<AnyDevice> + Send + 'static>,
     ) -> PyResult<Self> {
         let (size, mut method) = (convert::size("size", size)?, method.map_err(exception)?);
+        method.set_preset(preset.parse().map_err(exception)?);
         Ok(Self { size, name: method.name(), device: method.device_mut().kind(), method: Mutex::new(Box::new(method)) })
     }
 }
@@ -37,9 +39,9 @@ impl Upscaler {
 #[pymethods]
 impl Upscaler {
     #[new]
-    #[pyo3(signature = (size, *, device = "auto", sharpness = 0.0))]
-    fn new(size: &Bound<'_, PyAny>, device: &str, sharpness: f32) -> PyResult<Self> {
-        Self::of(size, upframe::Temporal::on(open(size.py(), device)?).sharpness(sharpness))
+    #[pyo3(signature = (size, *, device = "auto", sharpness = 0.0, preset = "quality"))]
+    fn new(size: &Bound<'_, PyAny>, device: &str, sharpness: f32, preset: &str) -> PyResult<Self> {
+        Self::of(size, preset, upframe::Temporal::on(open(size.py(), device)?).sharpness(sharpness))
     }
 
     /// Reconstructs the next frame, into `out` or else a new array with the colour's channels and dtype.
@@ -81,10 +83,10 @@ macro_rules! methods {
         #[pymethods]
         impl $name {
             #[new]
-            #[pyo3(signature = (size, *, device = "auto", sharpness = 0.0))]
-            fn new(size: &Bound<'_, PyAny>, device: &str, sharpness: f32) -> PyResult<PyClassInitializer<Self>> {
+            #[pyo3(signature = (size, *, device = "auto", sharpness = 0.0, preset = "quality"))]
+            fn new(size: &Bound<'_, PyAny>, device: &str, sharpness: f32, preset: &str) -> PyResult<PyClassInitializer<Self>> {
                 let method = upframe::$name::on(open(size.py(), device)?).sharpness(sharpness);
-                Ok(PyClassInitializer::from(Upscaler::of(size, method)?).add_subclass(Self))
+                Ok(PyClassInitializer::from(Upscaler::of(size, preset, method)?).add_subclass(Self))
             }
         }
     )*};

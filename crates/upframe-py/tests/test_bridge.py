@@ -56,3 +56,14 @@ def test_a_failing_model_leaves_the_bridge_usable(light, model, error, words):
 def test_the_meter_scales_with_the_light(light):
     meter = upframe.Meter()
     assert meter.measure(light) * 4 == pytest.approx(meter.measure(light * 4, reset=True))
+
+
+def test_encode_fills_a_given_array():
+    bridge, colour = upframe.Bridge(device="cpu"), np.full((8, 12, 3), 0.25, np.float32)
+    out = np.zeros_like(colour)
+    assert bridge.encode(colour, out=out) is out
+    np.testing.assert_array_equal(out, bridge.encode(colour))
+    with pytest.raises(ValueError, match="out"):
+        bridge.encode(colour, out=colour)
+    with pytest.raises(ValueError, match="dtype"):
+        bridge.encode(colour, out=out, dtype="uint8")

@@ -20,9 +20,9 @@ def stripes(size, shift, jitter=(0, 0)):
     return np.dstack([0.5 + 0.4 * np.sin(90 * u + 50 * v)] * 3).astype(np.float32)
 
 
-def error_after_a_pan(offset=lambda jitter: jitter.offset, motion=-0.004 * 48, **settings):
+def error_after_a_pan(offset=lambda jitter: jitter.offset, motion=-0.004 * 48, preset="quality", **settings):
     plan = upframe.Plan("performance", (96, 64))
-    upscaler = upframe.Upscaler(size=plan.output, device="cpu")
+    upscaler = upframe.Upscaler(size=plan.output, device="cpu", preset=preset)
     z, mv = np.full((32, 48), 5, np.float32), np.full((32, 48, 2), [motion, 0], np.float32)
     for index in range(24):
         jitter = plan.jitter(index)
@@ -38,6 +38,10 @@ def test_the_documented_signs_give_the_best_picture():
     assert error_after_a_pan(motion=0.004, motion_unit="uv", motion_forwards=True) == pytest.approx(right, rel=0.01)
     assert error_after_a_pan(offset=lambda jitter: (jitter.x, jitter.y)) > 2 * right
     assert error_after_a_pan(motion=0.004 * 48) > 1.5 * right
+
+
+def test_the_fast_preset_gives_a_softer_picture():
+    assert error_after_a_pan() < error_after_a_pan(preset="fast") < 0.1
 
 
 def test_the_denoiser_removes_noise():
@@ -115,7 +119,9 @@ def test_a_bad_argument_is_named(frame, name, value, error, words):
         upscale(frame, **{name: value})
 
 
-@pytest.mark.parametrize("name, value", [("size", (0, 4)), ("size", (-1, 4)), ("device", "tpu"), ("sharpness", 2)])
+@pytest.mark.parametrize(
+    "name, value", [("size", (0, 4)), ("size", (-1, 4)), ("device", "tpu"), ("sharpness", 2), ("preset", "K")]
+)
 def test_a_bad_setting_is_named(name, value):
     with pytest.raises(ValueError, match=f"^{name}: "):
         upframe.Upscaler(**{"size": SIZE, "device": "cpu", name: value})

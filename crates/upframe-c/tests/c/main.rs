@@ -59,6 +59,10 @@ fn each_upscaler_gives_the_pixels_of_rust() {
         let mut handle = null_mut();
         ok!(new(CPU, 0.5, &raw mut handle));
         for index in 0..3 {
+            if index == 2 {
+                native.set_preset(upframe::Preset::Fast);
+                ok!(upframe_upscaler_set_preset(handle, UpframePreset::Fast as u32));
+            }
             let images = [pattern::<4>(index), pattern::<1>(3), pattern::<2>(4), pattern::<3>(5), pattern::<3>(6)];
             let [colour, depth, motion, albedo, normals] = images.each_ref().map(Image::view);
             let camera = Camera::perspective(0.9, 1.5, 0.1, 50.0).look_at([index as f32 * 0.01, 0.0, 4.0], [0.0; 3]);

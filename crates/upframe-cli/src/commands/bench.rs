@@ -8,7 +8,9 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use upframe::colour::Bridge;
-use upframe::{AnyDevice, BufferKind, CameraJitter, Describe, Frame, SampleType, Size, View, convert, jitter_phases};
+use upframe::{
+    AnyDevice, BufferKind, CameraJitter, Describe, Frame, Preset, SampleType, Size, View, convert, jitter_phases,
+};
 use upframe_io::Pixels;
 use upframe_scenes::{Pace, Synthetic};
 
@@ -41,6 +43,9 @@ pub struct Bench {
     /// From 0 (off) to 1 [default: 0.9 for spatial, else 0]
     #[arg(long, value_name = "S", value_parser = fraction, allow_negative_numbers = true)]
     sharpness: Option<f32>,
+    /// quality or fast, for temporal and denoise
+    #[arg(long, default_value_t)]
+    preset: Preset,
     /// Time this many frames [default: from 5 to 100, as fit in two seconds]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     frames: Option<u32>,
@@ -97,7 +102,10 @@ impl Bench {
         let format = self.format.unwrap_or(if device.kind() == "gpu" { Format::F16 } else { Format::F32 });
         let sample = [SampleType::F32, SampleType::F16, SampleType::U8][format as usize];
         let (threads, format, motion) = (rayon::current_num_threads(), name(&format), name(&self.motion));
-        let mut text = format!("{render} to {size}, {format} RGBA, {motion} motion, {device}, {threads} threads\n");
+        let preset = self.preset.name();
+        let mut text = format!(
+            "{render} to {size}, {format} RGBA, {motion} motion, {preset} preset, {device}, {threads} threads\n"
+        );
         text += "feature    ms a frame  frames/s  plain copy, ms  times the copy  memory, MB\n";
 
         let (rig, mut all) = (Rig { options: &self, device, render, size, sample }, Vec::<Value>::new());
@@ -115,7 +123,7 @@ impl Bench {
                 "feature": feature, "frames": frames, "compute_ms": ms, "copy_ms": copy, "times_copy": ratio,
                 "memory_bytes": memory, "render": <[u32; 2]>::from(render), "size": <[u32; 2]>::from(size),
                 "device": rig.device.kind(), "device_name": rig.device.to_string(), "threads": threads,
-                "format": format, "motion": motion,
+                "format": format, "motion": motion, "preset": preset,
             }));
         }
         let mut facts = all[0].clone();
@@ -129,6 +137,7 @@ impl Rig<'_> {
         method.needs().check_sizes(self.render, self.size)?;
         let sharpness = self.options.sharpness.unwrap_or(if method == Method::Spatial { 0.9 } else { 0.0 });
         let mut upscaler = method.on(self.device.share(), sharpness)?;
+        upscaler.set_preset(self.options.preset);
         let (frames, mut output) =
             (self.frames(self.render, method == Method::Denoise)?, Pixels::new(self.size, 4, self.sample)?);
         let times = self.repeat(|run| {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use rayon::ThreadPool;
-use upframe::{AnyDevice, BufferKind, Describe, ImageInfo, Size, Upscaler};
+use upframe::{AnyDevice, BufferKind, Describe, ImageInfo, Preset, Size, Upscaler};
 use upframe_io::{FrameFile, Purpose, Role};
 
 use super::bridge::{Enhancer, ModelOptions};
@@ -50,6 +50,9 @@ struct Reconstruct {
     /// From 0 (off) to 1
     #[arg(long, value_name = "S", default_value = "0", value_parser = fraction, allow_negative_numbers = true)]
     sharpness: f32,
+    /// quality, or fast: temporal upscaling in half the time, with a softer picture in motion
+    #[arg(long, default_value_t)]
+    preset: Preset,
     /// Use no later frame; each shot then opens soft
     #[arg(long)]
     no_warm_up: bool,
@@ -78,13 +81,24 @@ impl Reconstruct {
         }
         let constant = self.resize.size.is_none().then_some(render);
         let tracks = method == Method::Temporal || method == Method::Denoise && first[0].supports_history();
-        let job = Reconstruction { method, tracks, size, render: constant, sharpness: self.sharpness, enhancer };
+        let job = Reconstruction {
+            method,
+            tracks,
+            size,
+            render: constant,
+            sharpness: self.sharpness,
+            preset: self.preset,
+            enhancer,
+        };
         job.accept(&first[0]).map_err(|error| {
             let too_far =
                 method == Method::Temporal && render.fits_in(size) && method.needs().check_sizes(render, size).is_err();
             if too_far { anyhow!("{error:#}; --method spatial has no such limit") } else { error }
         })?;
 
+        if method == Method::Spatial && self.preset != Preset::default() {
+            note("--preset does not change the spatial method");
+        }
         if method == Method::Denoise && !tracks && sequence.entries().len() > 1 {
             note("without both depth and motion each frame is denoised on its own, and may flicker");
         }
@@ -135,6 +149,7 @@ struct Reconstruction {
     /// The size of every frame, unless `--size` lets it vary.
     render: Option<Size>,
     sharpness: f32,
+    preset: Preset,
     enhancer: Option<Enhancer>,
 }
 
@@ -144,7 +159,7 @@ impl Job for Reconstruction {
     }
 
     fn options(&self) -> String {
-        format!("{} {} {:?}", self.size, self.sharpness, self.enhancer.as_ref().map(Job::options))
+        format!("{} {} {} {:?}", self.size, self.sharpness, self.preset, self.enhancer.as_ref().map(Job::options))
     }
 
     fn accept(&self, file: &FrameFile) -> Result<()> {
@@ -169,7 +184,8 @@ impl Job for Reconstruction {
     }
 
     fn worker(&self, device: AnyDevice) -> Result<Box<dyn Worker + '_>> {
-        let upscaler = Box::new(self.method.on(device.share(), self.sharpness)?);
+        let mut upscaler = Box::new(self.method.on(device.share(), self.sharpness)?);
+        upscaler.set_preset(self.preset);
         match &self.enhancer {
             Some(enhancer) => enhancer.after(Some(upscaler), device),
             None => Ok(upscaler),

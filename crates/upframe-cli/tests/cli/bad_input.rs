@@ -12,6 +12,7 @@ fn bad_usage_is_status_2() {
         ("--scale 1,5", "1,5"),
         ("--scale nan", "nan"),
         ("--sharpness -1", "0 to 1"),
+        ("--preset K", "quality or fast"),
         ("--frames 9-2", "rising"),
         ("--threads 0", "--threads"),
         ("--device tpu", "cpu"),

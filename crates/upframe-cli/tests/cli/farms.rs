@@ -41,7 +41,9 @@ fn a_new_render_or_option_makes_exactly_its_dependants_stale() {
     let desk = Desk::with(0..8);
     desk.put(4, &rendered(4, RENDER), true);
     desk.run("upscale in -o out");
-    for options in ["--sharpness 0.5", "--scale 3", "--no-warm-up", "--method spatial", "--channel reactive=Z"] {
+    for options in
+        ["--sharpness 0.5", "--preset fast", "--scale 3", "--no-warm-up", "--method spatial", "--channel reactive=Z"]
+    {
         desk.refuses(1, &format!("upscale in -o out {options}"), &["shot.0000.exr", "stale", "--force"]);
     }
 

@@ -82,7 +82,14 @@ class _Options(TypedDict, total=False):
 
 @disjoint_base
 class Upscaler:
-    def __new__(cls, size: _Size, *, device: _Device = "auto", sharpness: float = 0.0) -> Self: ...
+    def __new__(
+        cls,
+        size: _Size,
+        *,
+        device: _Device = "auto",
+        sharpness: float = 0.0,
+        preset: Literal["quality", "fast"] = "quality",
+    ) -> Self: ...
     def upscale(self, colour: ArrayLike, *, out: _Array | None = None, **frame: Unpack[_Frame]) -> _Array: ...
     @property
     def size(self) -> _Size: ...
@@ -157,7 +164,14 @@ class Bridge:
         out: _Array | None = None,
         **frame: Unpack[_Exposures],
     ) -> _Array: ...
-    def encode(self, colour: ArrayLike, *, dtype: DTypeLike | None = None, **frame: Unpack[_Exposures]) -> _Array: ...
+    def encode(
+        self,
+        colour: ArrayLike,
+        *,
+        dtype: DTypeLike | None = None,
+        out: _Array | None = None,
+        **frame: Unpack[_Exposures],
+    ) -> _Array: ...
     def resolve(
         self,
         colour: ArrayLike,
