@@ -86,6 +86,14 @@ typedef enum UpframeDevice {
   UPFRAME_DEVICE_GPU,
 } UpframeDevice;
 
+// How much work the temporal upscaler does, and the denoiser after it has denoised.
+typedef enum UpframePreset {
+  // The best picture, and the default.
+  UPFRAME_PRESET_QUALITY,
+  // Upscales in about half the time, for a softer picture in motion.
+  UPFRAME_PRESET_FAST,
+} UpframePreset;
+
 // How stored colour values relate to light.
 typedef enum UpframeEncoding {
   // sRGB for integers with three or four channels, and linear for all else.
@@ -482,6 +490,9 @@ enum UpframeStatus upframe_temporal_new(uint32_t device, float sharpness, struct
 
 // As `upframe_spatial_new`, for the denoiser, which needs albedo and normals. It enlarges up to three times.
 enum UpframeStatus upframe_denoiser_new(uint32_t device, float sharpness, struct UpframeUpscaler **upscaler);
+
+// Changes to an `UpframePreset`, and keeps the history. The spatial upscaler ignores it.
+enum UpframeStatus upframe_upscaler_set_preset(struct UpframeUpscaler *upscaler, uint32_t preset);
 
 // Checks `frame` and reconstructs it into `output`. A frame that is refused changes nothing.
 enum UpframeStatus upframe_upscale(struct UpframeUpscaler *upscaler,

@@ -2,8 +2,8 @@
 
 use crate::{Machine, Real, Vector, each};
 
-/// A layer's inputs must be smaller than this, and its weights smaller than twice this. Within those limits the CPU may
-/// multiply them as 16-bit integers, twice as fast as floats and within about 0.001 of them.
+/// A layer's inputs must be smaller than this, its weights than twice this, and its outputs than 256. The CPU may then
+/// multiply them as 16-bit integers, twice as fast as floats and in steps of about 0.0005.
 pub const DENSE_LIMIT: f32 = 8.0;
 /// One, as such an input and as such a weight.
 pub(crate) const WHOLE_INPUT: f32 = 32768.0 / DENSE_LIMIT;

@@ -64,7 +64,7 @@ fn chain(runner: &mut Runner<AnyDevice>, input: &Image, size: Size, reach: i32, 
 
 fn a_chain_equals_plain_loops(device: AnyDevice) {
     let mut rng = fastrand::Rng::with_seed(1);
-    let mut sizes = vec![(1, 1, 3.0), (1, 37, 1.0), (37, 1, 2.0), (97, 211, 1.0), (150, 301, 1.7)];
+    let mut sizes = vec![(1, 1, 3.0), (1, 37, 1.0), (37, 1, 2.0), (97, 211, 1.0), (150, 301, 1.7), (160, 9, 2.0)];
     sizes.extend((0..8).map(|_| (rng.u32(1..70), rng.u32(1..70), 1.0 + 2.0 * rng.f64())));
     if device.kind() == "gpu" {
         // Large enough to be run in strips.

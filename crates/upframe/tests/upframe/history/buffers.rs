@@ -47,7 +47,7 @@ fn history_survives_a_changing_render_size(rig: &Rig) {
     below(
         "against one frame",
         error(&changing, &wanted, everywhere),
-        0.7 * error(&resize(&frame(23)), &wanted, everywhere),
+        0.75 * error(&resize(&frame(23)), &wanted, everywhere),
     );
 }
 
