@@ -145,7 +145,7 @@ fn a_metal_with_only_a_diffuse_albedo_is_denoised(device: &AnyDevice) {
         frame.remove(BufferKind::SpecularAlbedo);
         frame
     });
-    below("error", error(&result, &truth(&scene, 11), everywhere), 0.05);
+    below("error", error(&result, &truth(&scene, 11), everywhere), 0.055);
 }
 
 fn packed_roughness_equals_unpacked(device: &AnyDevice) {

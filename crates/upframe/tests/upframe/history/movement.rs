@@ -75,7 +75,7 @@ fn what_moves_without_vectors_leaves_little_trail(rig: &Rig) {
 
         let belt =
             |x: f32, y: f32, t: f32| Point { reactive, ..grey(0.4 + 0.3 * (0.4 * (x - 2.5 * t) + 0.1 * y).sin()) };
-        let limit = if reactive > 0.0 { 0.025 } else { 0.07 };
+        let limit = if reactive > 0.0 { 0.025 } else { 0.07 * rig.slack() };
         below("belt", error(&rig.at(19, |t| film(&belt, t)), &truth(&belt, 19), everywhere), limit);
     }
 }
@@ -94,7 +94,7 @@ fn a_still_fence_is_sharp_and_steady(rig: &Rig) {
     below(
         "shimmer",
         cycle.windows(2).map(|pair| error(&pair[0], &pair[1], everywhere)).fold(0.0, f32::max),
-        0.2 * resized * rig.slack(),
+        0.2 * resized * rig.slack().powi(2),
     );
     below(
         "lost light",

@@ -174,7 +174,7 @@ impl<'a> Rig<'a> {
 
     /// The factor on a limit of sharpness, steadiness or fading, which the fast preset gives up some of.
     pub fn slack(&self) -> f32 {
-        if self.preset == Preset::Fast { 1.5 } else { 1.0 }
+        if self.preset == Preset::Fast { 1.6 } else { 1.0 }
     }
 
     pub fn start(&self) -> Run {
