@@ -5,22 +5,27 @@ import subprocess
 import sys
 
 SCOREBOARD = "../shared/tools/scoreboard.py"
-UPSCALING = {"mse": 0.7, "flip": 0.9, "flicker": 0.75}
-LIMITS = {
+Limits = dict[str, dict[str, float]]
+WAVES: Limits = {
     "waves-still": {"mse": 1.0},
     "waves-moving": {"mse": 1.0},
     "waves-disc": {"mse": 1.0, "mse_edge": 1.0},
-    "courtyard": UPSCALING,
-    "machine": UPSCALING,
-    "room-1spp": {"mse": 0.75, "flip": 0.9, "flicker": 0.85},
 }
+QUALITY: Limits = {
+    "courtyard": {"mse": 0.65, "flip": 0.8, "flicker": 0.67},
+    "machine": {"mse": 0.45, "flip": 0.66, "flicker": 0.57},
+    "room-1spp": {"mse": 0.66, "flip": 0.83, "flicker": 0.78},
+}
+FAST: Limits = {"courtyard": {"mse": 0.8}, "machine": {"mse": 0.6}, "room-1spp": {"mse": 0.75}}
 GPU_TOLERANCE = 0.02
 
 
-def scores(program: str, device: str) -> dict[tuple[str, str], tuple[float, float]]:
+def scores(program: str, device: str, preset: str) -> dict[tuple[str, str], tuple[float, float]]:
     """The error and its share, by sequence and measure."""
-    text = subprocess.check_output([sys.executable, SCOREBOARD, program, "--device", device], text=True)
-    print(f"On the {device}:\n{text}")
+    text = subprocess.check_output(
+        [sys.executable, SCOREBOARD, program, "--device", device, "--preset", preset], text=True
+    )
+    print(f"The {preset} preset on the {device}:\n{text}")
     return {
         (line.split()[0], measure): (float(error), float(share))
         for line in text.splitlines()
@@ -28,16 +33,23 @@ def scores(program: str, device: str) -> dict[tuple[str, str], tuple[float, floa
     }
 
 
-def main() -> None:
-    cpu, gpu = (scores(sys.argv[1], device) for device in ("cpu", "gpu"))
+def check(program: str, preset: str, every_limit: Limits) -> list[str]:
+    cpu, gpu = (scores(program, device, preset) for device in ("cpu", "gpu"))
     faults = []
-    for sequence, limits in LIMITS.items():
+    for sequence, limits in every_limit.items():
         for measure, limit in limits.items():
             error, share = cpu[sequence, measure]
             if share > limit:
-                faults.append(f"{sequence}: {measure} is {share} of the rival's, over {limit}")
+                faults.append(f"{preset}, {sequence}: {measure} is {share} of the rival's, over {limit}")
             if abs(gpu[sequence, measure][0] / error - 1) > GPU_TOLERANCE:
-                faults.append(f"{sequence}: {measure} on the GPU differs from the CPU's by over {GPU_TOLERANCE:.0%}")
+                faults.append(
+                    f"{preset}, {sequence}: {measure} on the GPU differs from the CPU's by over {GPU_TOLERANCE:.0%}"
+                )
+    return faults
+
+
+def main() -> None:
+    faults = check(sys.argv[1], "quality", WAVES | QUALITY) + check(sys.argv[1], "fast", WAVES | FAST)
     sys.exit("\n".join(faults) or None)
 
 

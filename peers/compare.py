@@ -9,6 +9,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -42,25 +43,28 @@ def row(*cells: str) -> None:
 
 
 def quality(scratch: Path, sequences: Path) -> None:
-    table("Scene", "Rival", "Error", "FLIP", "Flicker")
+    table("Scene", "Preset", "Rival", "Error", "FLIP", "Flicker")
     for sequence in sorted(sequences.iterdir()):
         frames, ours, theirs = sequence / "frames", scratch / "ours", scratch / "theirs"
         noisy = sequence.name.endswith("1spp")
-        command = "denoise" if noisy else "upscale"
-        upframe(command, frames, "-o", ours, "--size", SIZE, "--device", "cpu", "--no-warm-up", "--force")
+        command = ("denoise" if noisy else "upscale", frames, "-o", ours, "--size", SIZE, "--device", "cpu")
         if noisy:
             run(*OIDN, frames, frames := scratch / "denoised")
         run(BUILT / "fsr3-peer", frames, theirs, SIZE)
-        own, rival = (upframe("compare", result, sequence / "truth") for result in (ours, theirs))
-        shares = (f"{own[measure] / rival[measure]:.2f}" for measure in MEASURES)
-        row(sequence.name, "OIDN high, then FSR 3.1" if noisy else "FSR 3.1", *shares)
+        rival = upframe("compare", theirs, sequence / "truth")
+        for preset in "quality", "fast":
+            upframe(*command, "--preset", preset, "--no-warm-up", "--force")
+            own = upframe("compare", ours, sequence / "truth")
+            shares = (f"{own[measure] / rival[measure]:.2f}" for measure in MEASURES)
+            row(sequence.name, preset, "OIDN high, then FSR 3.1" if noisy else "FSR 3.1", *shares)
 
 
 def speed() -> None:
     table("Feature", "Sizes", "Device", "ms", "Times a copy", "MB", "Rival", "Its ms", "Times as fast")
 
     def timed(feature: str, render: str, size: str, device: str, rival: str, rival_ms: float) -> None:
-        own = upframe("bench", "--feature", feature, "--render", render, "--size", size, "--device", device)
+        chosen = ("--feature", "temporal", "--preset", "fast") if feature == "fast" else ("--feature", feature)
+        own = upframe("bench", *chosen, "--render", render, "--size", size, "--device", device)
         figures = f"{own['compute_ms']:.1f}", f"{own['times_copy']:.1f}", f"{own['memory_bytes'] / 1e6:.0f}"
         against = rival, f"{rival_ms:.0f}", f"{rival_ms / own['compute_ms']:.1f}"
         row(feature, f"{render} to {size}", own["device_name"], *figures, *against)
@@ -69,8 +73,8 @@ def speed() -> None:
     fsr = {}
     for render, size in (half, full), (full, large):
         fsr[size] = float(run(BUILT / "fsr3-peer", "--bench", render, size).split()[-1])
-        for device in "cpu", "gpu":
-            timed("temporal", render, size, device, "FSR 3.1", fsr[size])
+        for feature, device in product(("temporal", "fast"), ("cpu", "gpu")):
+            timed(feature, render, size, device, "FSR 3.1", fsr[size])
     timed("spatial", full, large, "cpu", "Lanczos 3", float(run(BUILT / "resize-peer")))
     oidn = float(run(*OIDN, "--bench", half, "--quality", "fast").split()[0])
     timed("denoise", half, full, "cpu", "OIDN fast, 960x540 alone", oidn)

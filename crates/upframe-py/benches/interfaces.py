@@ -77,10 +77,16 @@ def through_files(folder: Path, feature: str, size: str, count: int, threads: in
             "fast": [["upscale", *upscale, "--preset", "fast"]],
             "denoise": [["denoise", *upscale]],
             "spatial": [["upscale", *upscale, "--sharpness", "0.9"]],
-            "colour": [["encode", frames, "-o", proxy], ["resolve", frames, "--proxy", proxy, "--answer", proxy, "-o", out]],
+            "colour": [
+                ["encode", frames, "-o", proxy],
+                ["resolve", frames, "--proxy", proxy, "--answer", proxy, "-o", out],
+            ],
         }
         program, options = [sys.executable, "-m", "upframe"], ["--device", "cpu", "--threads", str(threads), "--json"]
-        reports = [subprocess.run([*program, *command, *options], capture_output=True, check=True) for command in commands[feature]]
+        reports = [
+            subprocess.run([*program, *command, *options], capture_output=True, check=True)
+            for command in commands[feature]
+        ]
         return 1e3 * sum(float(json.loads(report.stdout)["seconds"]) for report in reports) / count
 
 

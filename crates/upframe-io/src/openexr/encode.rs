@@ -7,6 +7,7 @@ use exr::meta::attribute::{self, ChannelDescription, IntegerBounds, LineOrder, S
 use exr::meta::header::{Header, ImageAttributes, LayerAttributes};
 use exr::meta::{BlockDescription, MetaData, magic_number};
 use half::slice::HalfFloatSliceExt;
+use rayon::prelude::*;
 use upframe_core::{Describe, Encoding, SampleType, View, f16};
 
 use super::zip::Zip;
@@ -18,6 +19,8 @@ use crate::window::{Window, Windows};
 
 /// Rows in a ZIP block.
 const ROWS: u32 = 16;
+/// Blocks that are compressed at once, for each thread of the current `rayon` pool.
+const BLOCKS_A_THREAD: usize = 2;
 
 /// An image the size of its part's data window, and a name for each of its channels that is written.
 pub(super) struct Layer<'a> {
@@ -75,29 +78,22 @@ pub(super) fn encode(parts: &[Part<'_>], sink: &mut Sink) -> Result<(), Fault> {
     let mut offset = (head.len() + 8 * headers.iter().map(|header| header.chunk_count).sum::<usize>()) as u64;
     sink.seek(SeekFrom::Start(offset))?;
 
-    let (mut zip, mut block) = (Zip::default(), Vec::new());
+    let mut packers: Vec<_> = (0..BLOCKS_A_THREAD * rayon::current_num_threads()).map(|_| Packer::default()).collect();
     for (number, part) in (0_i32..).zip(parts) {
-        let (order, data) = (part.order(), part.windows.data);
-        let mut rows: Vec<_> = part.layers.iter().map(|_| Row::default()).collect();
-        for top in (0..data.size.height()).step_by(ROWS as usize) {
-            block.clear();
-            for y in top..data.size.height().min(top + ROWS) {
-                let rows: Vec<_> = rows.iter_mut().zip(&part.layers).map(|(row, layer)| row.load(layer, y)).collect();
-                for &(layer, component) in &order {
-                    let step = part.layers[layer].image.info().channels;
-                    match part.layers[layer].sample {
-                        SampleType::F16 => gather::<2>(rows[layer], step, component, &mut block),
-                        _ => gather::<4>(rows[layer], step, component, &mut block),
-                    }
-                }
+        let data = part.windows.data;
+        let tops: Vec<_> = (0..data.size.height()).step_by(ROWS as usize).collect();
+        for tops in tops.chunks(packers.len()) {
+            let blocks: Vec<_> =
+                packers.par_iter_mut().zip(tops).map(|(packer, &top)| packer.pack(part, top)).collect();
+            for (packed, &top) in blocks.into_iter().zip(tops) {
+                let fields =
+                    [number, (data.start.y + i64::from(top)) as i32, packed.len() as i32].map(i32::to_le_bytes);
+                let fields = fields[usize::from(parts.len() == 1)..].as_flattened();
+                sink.write_all(fields)?;
+                sink.write_all(packed)?;
+                head.extend(offset.to_le_bytes());
+                offset += (fields.len() + packed.len()) as u64;
             }
-            let packed = zip.compress(&block);
-            let fields = [number, (data.start.y + i64::from(top)) as i32, packed.len() as i32].map(i32::to_le_bytes);
-            let fields = fields[usize::from(parts.len() == 1)..].as_flattened();
-            sink.write_all(fields)?;
-            sink.write_all(packed)?;
-            head.extend(offset.to_le_bytes());
-            offset += (fields.len() + packed.len()) as u64;
         }
     }
     sink.rewind()?;
@@ -122,6 +118,34 @@ fn write_headers(headers: &[Header], file: &mut Vec<u8>) -> exr::error::UnitResu
         file.push(0);
     }
     Ok(())
+}
+
+/// Room to make one block.
+#[derive(Default)]
+struct Packer {
+    zip: Zip,
+    block: Vec<u8>,
+    rows: Vec<Row>,
+}
+
+impl Packer {
+    /// The block of rows from `top` on, as the file stores it.
+    fn pack(&mut self, part: &Part<'_>, top: u32) -> &[u8] {
+        let (Self { zip, block, rows }, order) = (self, part.order());
+        rows.resize_with(part.layers.len(), Row::default);
+        block.clear();
+        for y in top..part.windows.data.size.height().min(top + ROWS) {
+            let rows: Vec<_> = rows.iter_mut().zip(&part.layers).map(|(row, layer)| row.load(layer, y)).collect();
+            for &(layer, component) in &order {
+                let step = part.layers[layer].image.info().channels;
+                match part.layers[layer].sample {
+                    SampleType::F16 => gather::<2>(rows[layer], step, component, block),
+                    _ => gather::<4>(rows[layer], step, component, block),
+                }
+            }
+        }
+        zip.compress(block)
+    }
 }
 
 /// Room to convert one row.
