@@ -90,7 +90,7 @@ typedef enum UpframeDevice {
 typedef enum UpframePreset {
   // The best picture, and the default.
   UPFRAME_PRESET_QUALITY,
-  // Upscales in about half the time, for a softer picture in motion.
+  // Upscales in about 0.6 of the time, for a softer picture in motion.
   UPFRAME_PRESET_FAST,
 } UpframePreset;
 

@@ -23,7 +23,7 @@ pub enum UpframeDevice {
 pub enum UpframePreset {
     /// The best picture, and the default.
     Quality,
-    /// Upscales in about half the time, for a softer picture in motion.
+    /// Upscales in about 0.6 of the time, for a softer picture in motion.
     Fast,
 }
 

@@ -12,7 +12,7 @@ pub enum Preset {
     /// The best picture.
     #[default]
     Quality,
-    /// Upscales in about half the time, for a softer picture in motion, and fainter wires.
+    /// Upscales in about 0.6 of the time, for a softer picture in motion, and fainter wires.
     Fast,
 }
 

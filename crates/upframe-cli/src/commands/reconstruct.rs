@@ -50,7 +50,7 @@ struct Reconstruct {
     /// From 0 (off) to 1
     #[arg(long, value_name = "S", default_value = "0", value_parser = fraction, allow_negative_numbers = true)]
     sharpness: f32,
-    /// quality, or fast: temporal upscaling in half the time, with a softer picture in motion
+    /// quality, or fast: temporal upscaling in about 0.6 of the time, with a softer picture in motion
     #[arg(long, default_value_t)]
     preset: Preset,
     /// Use no later frame; each shot then opens soft
