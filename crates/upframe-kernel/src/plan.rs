@@ -152,6 +152,7 @@ impl<'a> Plan<'a> {
 
     /// The four-channel image that the device keeps under a small `index`. It holds what was last written to it at this
     /// size and precision, or else arbitrary numbers. A stage may read it or write it, but not both.
+    /// A kernel must keep what it writes within the range of the precision.
     pub fn kept(&mut self, index: usize, size: Size, precision: Precision) -> Slot {
         let taken = self.images.iter().any(|(_, place)| matches!(*place, Place::Kept(other, _) if other == index));
         assert!(!taken, "kept image {index} is declared twice");

@@ -17,7 +17,7 @@ pub(crate) const REACTIVE: usize = 3;
 /// That logarithm where nothing was hit.
 const SKY: f32 = 32.0;
 /// Motion beyond this leaves any frame, and is still a half float.
-const FASTEST: f32 = 30000.0;
+pub(crate) const FASTEST: f32 = 30000.0;
 
 /// Whether the frame says where its pixels were in the last one.
 pub(crate) fn tracks(frame: &Frame<Slot>) -> bool {

@@ -4,7 +4,7 @@ use upframe_kernel::{Kernel, Machine, Real, Slot, Vector, each};
 
 use super::surface::{BEHIND, MOST_LIGHT, ROUGHNESS, SPECULAR, Surfaces, grey, tone};
 use crate::exposure::CARRY;
-use crate::geometry::{DEPTH, Motion, Parallax, REACTIVE};
+use crate::geometry::{DEPTH, FASTEST, Motion, Parallax, REACTIVE};
 use crate::shot::{Shot, nearest};
 
 /// A firefly counts for no more than this in the averages that show a change of light.
@@ -62,7 +62,7 @@ impl Kernel for Reproject {
         // This is a rule, because a gradient cannot see that a motion many pixels away would match.
         let mirrors = material[SPECULAR].affine(2.0, -0.6).within(0.0, 1.0)
             * material[ROUGHNESS].affine(-5.0, 1.5).within(0.0, 1.0);
-        let motion = lag.scale_add(mirrors, geometry.head());
+        let motion = lag.scale_add(mirrors, geometry.head()).within(-FASTEST, FASTEST);
         m.store(self.geometry, Vector([motion[0], motion[1], geometry[DEPTH], geometry[REACTIVE]]));
 
         let (at, known) = shot.follow(m, motion);

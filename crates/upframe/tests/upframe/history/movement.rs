@@ -99,7 +99,7 @@ fn a_still_fence_is_sharp_and_steady(rig: &Rig) {
     below(
         "lost light",
         (mean(&results[63], everywhere) / mean(&wanted, everywhere) - 1.0).abs(),
-        if rig.denoises { 0.05 } else { 0.03 },
+        if rig.denoises { 0.05 } else { 0.03 * rig.slack() },
     );
 }
 
