@@ -3,7 +3,7 @@
 //! Exposed light x is kept as 4 ((1 + x)^¼ − 1). That is x itself in the shadows and mid-tones, so edges keep their
 //! brightness; a sun of a million is 122, so it neither rings far nor overflows; and the way back is two squarings.
 
-use upframe_kernel::{Machine, Real, Slot, Vector, each};
+use upframe_kernel::{Block, Machine, Real, Slot, Vector, each};
 
 use crate::exposure::CARRY;
 
@@ -30,9 +30,9 @@ pub(super) fn bilinear<M: Machine>(
     history: Slot,
     whole: Vector<M::F, 2>,
     part: Vector<M::F, 2>,
-) -> (Vector<M::F, 4>, [Vector<Vector<M::F, 4>, 2>; 2]) {
+) -> (Vector<M::F, 4>, Block<M::F, 2>) {
     let floor = each!(|i| part[i].floor());
-    let ([x, y], rows) = ((part - floor).0, m.block::<2>(history, whole + floor).0);
+    let ([x, y], rows) = ((part - floor).0, m.block::<2>(history, whole + floor));
     (rows[0][0].mix(rows[0][1], x).mix(rows[1][0].mix(rows[1][1], x), y), rows)
 }
 

@@ -45,7 +45,8 @@ impl Kernel for Innovate {
             front = Vector::select(other[DEPTH].lt(front[DEPTH]), other, front);
         }
         let (at, known) = shot.follow(m, front.head());
-        let (expected, [upper, lower]) = bilinear(m, self.history, nothing.head(), at * m.uniforms(shot.ratio()) - 0.5);
+        let (expected, Vector([upper, lower])) =
+            bilinear(m, self.history, nothing.head(), at * m.uniforms(shot.ratio()) - 0.5);
 
         let factor = if self.exposed { m.constant(1.0) } else { m.first::<1>(shot.exposure)[FACTOR] };
         let light = load_colour(m, self.colour, factor);
