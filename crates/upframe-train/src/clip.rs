@@ -12,7 +12,7 @@ use crate::student::Network;
 
 enum Source {
     Traced(Box<Scene>),
-    Flat(Drill),
+    Flat(Box<Drill>),
 }
 
 pub struct Clip {
@@ -42,7 +42,7 @@ impl Clip {
         let (scene, lead_in) = if number % 3 == 2 {
             // Drills are cheap enough to show very old histories.
             let lead_in = if !noisy && number % 4 == 1 { rng.usize(40..130) } else { lead_in(&mut rng) };
-            (Source::Flat(Drill::new(rng.u64(..), size, (lead_in + length / 2) as u32)), lead_in)
+            (Source::Flat(Box::new(Drill::new(rng.u64(..), size, (lead_in + length / 2) as u32))), lead_in)
         } else {
             let scene = if noisy { Scene::random_lit(rng.u64(..), size) } else { lively_scene(&mut rng, size) };
             (Source::Traced(Box::new(scene)), lead_in(&mut rng))
