@@ -1,6 +1,6 @@
 """Times every feature through Rust, C, Python and the command line, and prints the table of docs/performance.md.
 
-Run it in the checkout, with a release build of the package installed. It takes about six minutes and several GB of memory.
+Run it in the checkout, with a release build of the package installed. It takes about six minutes and several GB.
 Arguments such as `fast` or `1280x720` pick rows. It fails if C or Python is slower than Rust over the rows as a whole.
 """
 
