@@ -10,6 +10,12 @@ const OVERFLOW: f32 = 64.0;
 /// The offsets of a pixel's eight neighbours, those that share a side first.
 pub(crate) const AROUND: [[i32; 2]; 8] = [[-1, 0], [1, 0], [0, -1], [0, 1], [-1, -1], [1, -1], [-1, 1], [1, 1]];
 
+/// The 3 × 3 texels around this pixel, row by row.
+#[inline(always)]
+pub(crate) fn neighbourhood<M: Machine>(m: &M, image: Slot) -> Vector<Vector<M::F, 4>, 9> {
+    each!(|k| m.load(image, k as i32 % 3 - 1, k as i32 / 3 - 1))
+}
+
 /// BT.709 luminance.
 #[inline(always)]
 pub(crate) fn luminance<F: Real>(colour: Vector<F, 3>) -> F {

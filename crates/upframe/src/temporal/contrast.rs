@@ -4,7 +4,7 @@ use upframe_kernel::{Machine, Real, Vector, each};
 
 use super::innovate::News;
 use crate::network::squash;
-use crate::pixel::AROUND;
+use crate::pixel::{AROUND, neighbourhood};
 
 pub(super) struct Contrast<F> {
     /// The samples' lumas, row by row.
@@ -39,7 +39,7 @@ impl<F: Real> Contrast<F> {
     /// The range of colours is taken over this many `neighbours`.
     #[inline(always)]
     pub fn measure<M: Machine<F = F>>(m: &M, from: &News, neighbours: usize) -> Self {
-        let texels: Vector<_, 9> = each!(|k| m.load::<4>(from.lumas, k as i32 % 3 - 1, k as i32 / 3 - 1));
+        let texels = neighbourhood(m, from.lumas);
         let [lumas, news, reds, blues]: [Vector<_, 9>; 4] = each!(|c| each!(|k| texels[k][c])).0;
         let ([centre, new, red, blue], ninth) = (texels[4].0, 1.0 / 9.0);
         let (darkest, brightest) = (lumas.low(), (lumas - news).max(lumas).peak());

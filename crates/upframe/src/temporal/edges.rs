@@ -7,6 +7,7 @@ use upframe_kernel::{Machine, Real, Slot, Vector, each};
 
 use super::contrast::Contrast;
 use crate::network::{gate, squash};
+use crate::pixel::neighbourhood;
 
 pub(super) struct Edges<F> {
     /// Of the history in the 3 × 3, of the samples, and of the history at this sample alone.
@@ -28,7 +29,7 @@ impl<F: Real> Edges<F> {
     #[inline(always)]
     pub fn find<M: Machine<F = F>>(m: &M, front: Slot, contrast: &Contrast<F>) -> Self {
         let Contrast { lumas, least, spread, .. } = *contrast;
-        let texels: Vector<_, 9> = each!(|k| m.load::<4>(front, k as i32 % 3 - 1, k as i32 / 3 - 1));
+        let texels = neighbourhood(m, front);
         let (around, energy) = direction::<F, 9>(each!(|k| texels[k][2]), each!(|k| texels[k][3]), least);
         let (own, own_energy) = direction(Vector([texels[4][2]]), Vector([texels[4][3]]), least);
         let corner = |k: usize| k + k / 2;

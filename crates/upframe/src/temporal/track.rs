@@ -8,6 +8,7 @@ use upframe_kernel::{Machine, Real, Slot, Vector, each};
 
 use crate::geometry::{DEPTH, REACTIVE};
 use crate::network::{gate, squash};
+use crate::pixel::neighbourhood;
 use crate::shot::{Shot, nearest};
 
 /// Channel of the trail, after the motion and the depth: what the network remembers.
@@ -45,7 +46,7 @@ impl<F: Real> Candidates<F> {
         let (at, known) = shot.follow(m, near);
         let trail = nearest(m, last_trail, shot.among_last_samples(m, at));
 
-        let texels: Vector<_, 9> = each!(|k| m.load::<4>(shot.geometry, k as i32 % 3 - 1, k as i32 / 3 - 1));
+        let texels = neighbourhood(m, shot.geometry);
         let (depths, masks): (Vector<_, 9>, Vector<_, 9>) =
             (each!(|k| texels[k][DEPTH]), each!(|k| texels[k][REACTIVE]));
         let (own, front, reactive) = (texels[4], near.push(depths.low()), masks.peak());
